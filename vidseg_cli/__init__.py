@@ -1,0 +1,3 @@
+"""Video segmentation on an ordinary CPU."""
+
+__version__ = "0.1.0"

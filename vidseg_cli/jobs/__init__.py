@@ -1,0 +1,1 @@
+"""What each command does: open the inputs, run a stream, publish the outputs."""

@@ -1,0 +1,1 @@
+"""Every file that vidseg reads or writes."""

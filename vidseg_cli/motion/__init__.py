@@ -1,0 +1,1 @@
+"""Optical flow, how far to trust it, and scene cuts."""

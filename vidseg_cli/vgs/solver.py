@@ -1,0 +1,105 @@
+"""Graph-shifts on one frame after another: coarsen, shift until converged, and again."""
+
+import cv2
+import numpy as np
+
+from vidseg_cli.arrays import Array
+from vidseg_cli.vgs.coarsening import Level, Recipe, coarsen, refresh
+from vidseg_cli.vgs.energy import Energy, cheapest_labels
+from vidseg_cli.vgs.hierarchy import MAX_GROUP_PIXELS, Grid, Hierarchy
+from vidseg_cli.vgs.queue import ShiftQueue
+from vidseg_cli.vgs.settings import VgsSettings
+from vidseg_cli.vgs.shifts import ShiftScratch, run_shifts
+
+_DOUBT = 0.3
+"""A pixel is doubtful if its best label leads by less than this share of the top edge weight."""
+_FIRST_REACH, _LATER_REACH, _STIRRED_REACH = 4, 2, 4
+_CHANCE_IN_WHOLE_FRAME = 0.6
+_COARSE_NODES = 64
+_NO_LIMIT = np.iinfo(np.int64).max
+_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+
+
+class GraphShifts:
+    """Minimises energies of one shape, and keeps its memory from frame to frame."""
+
+    def __init__(self, shape: tuple[int, ...], settings: VgsSettings) -> None:
+        height, width, padded_labels = self.shape = shape
+        self.settings = settings
+        self.tree = Hierarchy.allocate(height * width, padded_labels)
+        self.queue = ShiftQueue.allocate(len(self.tree.parent))
+        self.scratch = ShiftScratch.allocate(len(self.tree.parent))
+        self.level = Level.allocate(height * width)
+        self.labels = self.tree.label[: height * width].reshape(height, width)
+        self.end_of_groups = self.tree.first_group
+
+    def minimise(self, energy: Energy) -> Array:
+        """Start from each pixel's cheapest label, and return uint8 (height, width)."""
+        cheapest, leads = cheapest_labels(energy.costs)
+        self.labels[:] = cheapest
+        doubtful = leads < _DOUBT * max(energy.right.max(), energy.down.max())
+        before = None
+        for number in range(self.settings.rounds):
+            whole_frame = self.settings.grouping == "frame"
+            loose = (
+                None if whole_frame else self._loose(doubtful | (self.labels != cheapest), before)
+            )
+            before = self.labels.copy()
+            self.group(energy, loose, number)
+            if not self.shift(energy):
+                break
+        if self.settings.fresh_every > 1 and not whole_frame:
+            self.group(energy, None, self.settings.rounds)  # The next frames need all of it.
+            self.shift(energy)
+        return self.labels.copy()
+
+    def minimise_from_last(self, energy: Energy) -> Array:
+        """Start from the last frame's hierarchy and labels instead (§3.4)."""
+        self.queue.clear()
+        refresh(Grid.of(energy), self.tree, self.queue, self.end_of_groups)
+        self.shift(energy)
+        return self.labels.copy()
+
+    def group(self, energy: Energy, loose: Array | None, number: int) -> None:
+        """Build a hierarchy over the current labels, from the `loose` pixels or else from all."""
+        seed, pixels = self.settings.seed + number, self.labels.size
+        if loose is None:
+            largest = min(max(pixels // _COARSE_NODES, 16), MAX_GROUP_PIXELS // 2)
+            loose, recipe = np.arange(pixels), Recipe(seed, _CHANCE_IN_WHOLE_FRAME, largest)
+        else:
+            recipe = Recipe(seed, 0.0, MAX_GROUP_PIXELS // 2)
+        self.queue.clear()
+        self.end_of_groups = coarsen(
+            Grid.of(energy), self.tree, self.queue, self.level, loose, recipe
+        )
+
+    def shift(self, energy: Energy, limit: int = _NO_LIMIT) -> int:
+        """Make up to `limit` shifts, and return the change in energy."""
+        return run_shifts(Grid.of(energy), self.tree, self.queue, self.scratch, limit)
+
+    def coarse_nodes(self, energy: Energy, reuse: bool) -> Array:
+        """Each pixel's highest ancestor below the roots, in a new hierarchy or the last frame's."""
+        if not reuse:
+            self.labels[:] = cheapest_labels(energy.costs)[0]
+            self.group(energy, None, 0)
+        parent = self.tree.parent[: self.end_of_groups]
+        top = np.where(parent < self.tree.first_root, parent, np.arange(len(parent)))
+        while not np.array_equal(higher := top[top], top):
+            top = higher
+        return top[: self.labels.size].reshape(self.labels.shape)
+
+    def _loose(self, doubtful: Array, before: Array | None) -> Array:
+        """Boundary pixels, and doubtful ones near them. After a round, only near what it changed.
+
+        A pixel off the boundaries that has its cheapest label has no improving shift.
+        """
+        boundary = cv2.morphologyEx(self.labels, cv2.MORPH_GRADIENT, _CROSS) > 0
+        reach = _FIRST_REACH if before is None else _LATER_REACH
+        loose = boundary | (doubtful & _near(boundary, reach))
+        if before is not None:
+            loose &= _near(self.labels != before, _STIRRED_REACH)
+        return np.flatnonzero(loose)
+
+
+def _near(mask: Array, reach: int) -> Array:
+    return cv2.dilate(mask.view(np.uint8), np.ones((2 * reach + 1,) * 2, np.uint8)).view(bool)
