@@ -1,3 +1,4 @@
+import logging
 from itertools import islice
 from types import SimpleNamespace
 
@@ -5,6 +6,10 @@ import pytest
 from helpers import QUICK_TRAINING, save_pictures, vidseg
 
 from vidseg_cli.jobs import street
+
+logging.getLogger(
+    "vidseg_cli.kernel_cache"
+).disabled = True  # Any test may be the first to compile.
 
 
 @pytest.fixture(scope="session")

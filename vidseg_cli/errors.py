@@ -19,6 +19,15 @@ class UsageError(VidsegError):
     status = 2
 
 
+def explain(error: Exception) -> str:
+    """Any failure as one line."""
+    if isinstance(error, VidsegError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    return f"internal fault, which -v shows in full: {error!r}"
+
+
 @contextlib.contextmanager
 def blaming(path: Path | str, failure: str, *kinds: type[Exception]) -> Iterator[None]:
     """Turn a library's exceptions into an `InputError` that names the file and the cause."""

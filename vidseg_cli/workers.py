@@ -1,12 +1,31 @@
 """One pool of threads, shared by all the stages of a stream."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self, TypeVar
 
+import cv2
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def thin_out(items: Iterable[Item], most: int) -> list[Item]:
+    """All of them, or an evenly spaced choice of over half of `most`."""
+    kept: list[Item] = []
+    step = 1
+    for number, item in enumerate(items):
+        if number % step == 0:
+            kept.append(item)
+        if len(kept) > most:
+            kept, step = kept[::2], 2 * step
+    return kept
 
 
 def with_previous(items: Iterable[Item]) -> Iterator[tuple[Item | None, Item]]:
@@ -23,6 +42,7 @@ class Workers:
     """
 
     def __init__(self, threads: int = 1) -> None:
+        cv2.setNumThreads(0)  # These threads share the cores out.
         self.threads = threads
         self._pool = ThreadPoolExecutor(threads) if threads > 1 else None
 
@@ -33,14 +53,17 @@ class Workers:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
 
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def map(
+        self, function: Callable[[Item], Result], items: Iterable[Item], ahead: int = 0
+    ) -> Iterator[Result]:
+        """Keeps every thread supplied, and `ahead` more items under way."""
         if self._pool is None:
             yield from map(function, items)
             return
         pending: deque[Future[Result]] = deque()
         for item in items:
             pending.append(self._pool.submit(function, item))
-            if len(pending) > self.threads:
+            if len(pending) > self.threads + ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -2,8 +2,6 @@
 
 import functools
 import logging
-import os
-import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -11,14 +9,15 @@ from typing import Any
 
 import click
 
-from vidseg_cli.errors import VidsegError
+from vidseg_cli.errors import VidsegError, explain
+from vidseg_cli.jobs import process
 
 Command = Callable[..., Any]
 
 PATH = click.Path(path_type=Path, readable=False)
 
 
-def _options(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def options(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
     return lambda command: functools.reduce(
         lambda so_far, add: add(so_far), decorators[::-1], command
     )
@@ -42,7 +41,7 @@ def setting(flag: str, key: str, text: str, **details: Any) -> Callable[[Command
 
 
 def output(text: str, required: bool = True) -> Callable[[Command], Command]:
-    return _options(
+    return options(
         click.option("-o", "--output", type=PATH, required=required, help=text), overwrite
     )
 
@@ -53,7 +52,7 @@ overwrite = click.option(
 
 classes = functools.partial(click.option, "--classes", metavar="TABLE")
 
-pairing = _options(
+pairing = options(
     setting(
         "--pair",
         "pairing.by",
@@ -64,7 +63,40 @@ pairing = _options(
     setting("--resize", "pairing.resize", "Resize masks that differ in size.", is_flag=True),
 )
 
-_shared = _options(
+selection = options(
+    setting("--start", "input.start", "The first frame, counted from 0.", type=int),
+    setting("--end", "input.end", "The frame before which to stop.", type=int),
+    setting("--every", "input.every", "Take every nth frame.", type=int),
+)
+
+kind = click.option(
+    "--kind",
+    type=click.Choice(["semantic", "tubes"]),
+    help="What masks from another tool hold.  [default: semantic]",
+)
+
+scoring = options(
+    click.option(
+        "--model", type=PATH, metavar="MODEL", help="A model from train-pbt, or camvid11."
+    ),
+    click.option("--scores", type=PATH, help="A folder of .npy scores, or one stack of them."),
+    click.option("--onnx", type=PATH, metavar="FILE", help="A segmentation network to run."),
+    classes(help="The classes of the scores, with the colours and mask values to use."),
+    setting(
+        "--scores-layout",
+        "scores.layout",
+        "Where the class axis is.",
+        type=click.Choice(["class-first", "class-last"]),
+    ),
+    setting(
+        "--scores-kind",
+        "scores.kind",
+        "What the values are.",
+        type=click.Choice(["logits", "probabilities"]),
+    ),
+)
+
+_shared = options(
     click.option("-c", "--config", type=PATH, help="A YAML file of settings."),
     click.option(
         "--set",
@@ -93,14 +125,9 @@ def job(command: Command) -> Command:
         quiet: bool,
         verbose: bool,
         overwrite: bool = False,
-        **options: Any,
+        **others: Any,
     ) -> None:
-        os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Before NumPy loads: --threads governs all.
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-        log = logging.getLogger("vidseg_cli")
-        log.handlers = [logging.StreamHandler()]
-        log.handlers[0].setFormatter(logging.Formatter("vidseg: %(message)s"))
-        log.setLevel(logging.ERROR if quiet else logging.INFO if verbose else logging.WARNING)
+        process.set_up(logging.ERROR if quiet else logging.INFO if verbose else logging.WARNING)
 
         from vidseg_cli.jobs.run import Run
         from vidseg_cli.jobs.settings import resolve_settings
@@ -108,12 +135,14 @@ def job(command: Command) -> Command:
         try:
             flags = click.get_current_context().meta.get("settings", {})
             settings = resolve_settings(config, assignments, flags)
-            command(Run.start(settings, threads, quiet, overwrite), **options)
-        except VidsegError as error:
-            log.error(f"error: {error}")
-            sys.exit(error.status)
-        except MemoryError:
-            log.error("error: out of memory")
-            sys.exit(1)
+            command(Run.start(settings, threads, quiet, overwrite), **others)
+        except (click.ClickException, BrokenPipeError):
+            raise
+        except Exception as error:
+            is_known = isinstance(error, VidsegError)
+            process.log.error(f"error: {explain(error)}", exc_info=verbose and not is_known)
+            sys.exit(getattr(error, "status", 1))
+        except KeyboardInterrupt:
+            sys.exit(130)
 
     return start

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 @common.overwrite
 @common.job
 def demo(run: "Run", folder: Path) -> None:
-    """Draw a street clip, train on a few frames, and label the rest.
+    """Draw a street clip, train on a few frames, label the rest, and find its tubes.
 
     Prints the scores of the three solvers, and leaves all the files in DIR.
 

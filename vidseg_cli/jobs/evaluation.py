@@ -1,59 +1,19 @@
 """`evaluate`"""
 
-import logging
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-
-from vidseg_cli.arrays import Array
-from vidseg_cli.errors import UsageError
+from vidseg_cli.errors import InputError, UsageError
+from vidseg_cli.jobs.label_sets import LabelSet, open_labels
 from vidseg_cli.jobs.run import Run
-from vidseg_cli.media.classes import ClassTable, load_table
+from vidseg_cli.jobs.samples import match
+from vidseg_cli.jobs.semantic_scoring import Scored, score_semantic
 from vidseg_cli.media.frames import open_frames, require
-from vidseg_cli.media.manifest import Manifest, identify, read_manifest
-from vidseg_cli.media.masks import open_masks
-from vidseg_cli.media.pairing import Partners, fitted_mask, pair
-from vidseg_cli.media.publishing import publishing, seal_folder
-from vidseg_cli.media.source import Entry
-from vidseg_cli.metrics.flicker import count_changes, track
-from vidseg_cli.metrics.semantic import accuracy_figures, confusion, percentage
-from vidseg_cli.motion.cuts import is_cut
-from vidseg_cli.workers import Workers, with_previous
-
-_log = logging.getLogger(__name__)
-
-
-class _Sample(NamedTuple):
-    sequence: str
-    labels: Array
-    truth: Array | None
-    frame: Array | None
-
-
-@dataclass
-class _Tally:
-    counts: Any = 0
-    changes: Any = field(default_factory=lambda: np.zeros(2, np.int64))
-    frames: int = 0
-    scored_frames: int = 0
-
-    def __add__(self, other: "_Tally") -> "_Tally":
-        return _Tally(
-            *(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
-        )
-
-    def figures(self, names: list[str]) -> dict[str, Any]:
-        counts = np.zeros((len(names), len(names) + 1), np.int64) + self.counts
-        return {
-            "frames": self.frames,
-            "scored_frames": self.scored_frames,
-            "flicker": percentage(*self.changes),
-            **accuracy_figures(counts, names),
-        }
+from vidseg_cli.media.manifest import Manifest, identify
+from vidseg_cli.media.publishing import objection_to_replacing, publishing, seal_folder
+from vidseg_cli.report.tables import HEADINGS
+from vidseg_cli.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -63,107 +23,103 @@ class Evaluation:
     classes: str | None = None
     frames: Path | None = None
     output: Path | None = None
+    kind: str | None = None
+    compare: Path | None = None
+    fail_under: dict[str, float] = field(default_factory=dict)
+    fail_over: dict[str, float] = field(default_factory=dict)
 
     def run(self, run: Run) -> dict[str, Any]:
-        if not (self.truth or self.frames):
-            raise UsageError("nothing to measure: give TRUTH, --frames, or both")
-        require(self.predicted)
-        manifest = read_manifest(self.predicted)
-        table = load_table(self.classes) if self.classes else manifest.classes if manifest else None
-        if table is None:
-            raise UsageError(
-                f"{self.predicted}: has no manifest, so give its class table with --classes"
+        for name in {*self.fail_under, *self.fail_over} - HEADINGS.keys():
+            raise UsageError(f"there is no figure {name!r}; choose from {', '.join(HEADINGS)}")
+        sets = [open_labels(self.predicted, self.classes, self.kind)]
+        if self.compare:
+            sets.append(
+                open_labels(self.compare, sets[0].table, "semantic" if sets[0].table else "tubes")
             )
-        inputs = {
-            name: path for name in ("predicted", "truth", "frames") if (path := getattr(self, name))
-        }
+            if bool(sets[0].table) != bool(sets[1].table):
+                raise InputError(f"{self.compare}: tubes and classes cannot be compared")
+        if sets[0].table and not (self.truth or self.frames):
+            raise UsageError("nothing to measure: give TRUTH, --frames, or both")
         if not self.output:
-            return self._measure(run, table)
+            return _together([self._measure(run, each) for each in sets])
         from vidseg_cli.report.files import report_files  # Matplotlib is slow to load.
+        from vidseg_cli.report.page import Frame
 
+        inputs = {
+            role: path
+            for role in ("predicted", "truth", "frames", "compare")
+            if (path := getattr(self, role))
+        }
         with publishing(self.output, inputs.values(), run.overwrite) as staged:
-            figures = self._measure(run, table)
+            runs, table = [self._measure(run, each) for each in sets], sets[0].table
+            figures = _together(runs)
+            worst = [
+                Frame(moment, each.labels, each.truth, each.frame)
+                for moment, each in runs[0].worst
+                if each.truth is not None
+            ]
             staged.mkdir()
-            for name, content in report_files(figures).items():
+            for name, content in report_files(
+                figures, [each.timeline for each in runs], worst, table.palette if table else b""
+            ).items():
                 (staged / name).write_bytes(content)
-            identities = {name: identify(path) for name, path in inputs.items()}
+            identities = {role: identify(path) for role, path in inputs.items()}
+            settings = run.settings.model_dump(include={"pairing"})
             seal_folder(
-                staged,
-                Manifest(
-                    kind="report",
-                    classes=table,
-                    settings=run.settings.model_dump(include={"pairing"}),
-                    inputs=identities,
-                ),
+                staged, Manifest(kind="report", classes=table, settings=settings, inputs=identities)
             )
         return figures
 
-    def _measure(self, run: Run, table: ClassTable) -> dict[str, Any]:
-        pairing = run.settings.pairing
-        predicted, predicted_decoder = open_masks(self.predicted, table)
-        truth, truth_decoder = open_masks(self.truth, table) if self.truth else (None, None)
-        partners = Partners(predicted, truth, pairing) if truth else None
-        pairs: Iterable[tuple[Entry | None, Entry]] = ((None, entry) for entry in predicted)
-        if self.frames:
-            pairs = pair(open_frames(self.frames, run.threads), predicted, pairing)
-        sizes = set()
+    def check_bounds(self, figures: dict[str, Any]) -> None:
+        for bounds, sign, side in ((self.fail_under, 1, "under"), (self.fail_over, -1, "over")):
+            for name, bound in bounds.items():
+                if figures.get(name) is None:
+                    raise InputError(f"{self.predicted}: {name} could not be measured")
+                if not sign * figures[name] >= sign * bound:
+                    raise InputError(
+                        f"{self.predicted}: {name} is {figures[name]:.4g}, {side} {bound:g}"
+                    )
 
-        def load(entries: tuple[Entry | None, Entry, Entry | None]) -> _Sample:
-            frame_entry, entry, truth_entry = entries
-            labels, frame = entry.load(), frame_entry and frame_entry.load()
-            if frame is not None:
-                labels = fitted_mask(labels, entry.origin, frame.shape, pairing)
-            sizes.add(labels.shape[::-1])
-            mask = truth_entry and fitted_mask(
-                truth_entry.load(), truth_entry.origin, labels.shape, pairing
-            )
-            return _Sample(entry.sequence, labels, mask, frame)
+    def _measure(self, run: Run, predicted: LabelSet) -> Scored:
+        truth, is_own = self._open_truth(predicted), predicted.manifest is not None
+        frames = (
+            open_frames(self.frames, run.threads, run.settings.input.allow_truncated)
+            if self.frames
+            else None
+        )
+        matched = match(
+            predicted.source, truth.source if truth else None, frames, run.settings.pairing, is_own
+        )
+        with (
+            Workers(run.threads) as workers,
+            run.progress(matched, "scoring", predicted.source.expected_count) as shown,
+        ):
+            if predicted.table:
+                scored = score_semantic(shown, predicted.table, workers)
+            else:
+                from vidseg_cli.jobs.tube_scoring import score_tubes  # Numba is slow to load.
 
-        def score(samples: tuple[_Sample | None, _Sample]) -> tuple[str, _Tally]:
-            before, now = samples
-            tally = _Tally(frames=1)
-            if now.truth is not None:
-                tally.counts, tally.scored_frames = (
-                    confusion(now.labels, now.truth, len(table.classes)),
-                    1,
+                # Our own tubes are unbroken in time, unless someone has repainted them.
+                unbroken = is_own and objection_to_replacing(predicted.source.path) is None
+                scored = Scored(
+                    score_tubes(shown, truth.table if truth else None, unbroken, workers), [], []
                 )
-            if (
-                before
-                and before.frame is not None
-                and now.frame is not None
-                and before.sequence == now.sequence
-                and before.frame.shape == now.frame.shape
-                and not is_cut(before.frame, now.frame)
-            ):
-                tally.changes = count_changes(
-                    before.labels, now.labels, track(before.frame, now.frame)
-                )
-            return now.sequence, tally
+        for each in filter(None, (predicted, truth)):
+            each.warn_of_strays()
+        return scored._replace(
+            figures={"name": predicted.source.path.resolve().name, **scored.figures}
+        )
 
-        tallies: dict[str, _Tally] = defaultdict(_Tally)
-        with Workers(run.threads) as workers:
-            samples = workers.map(
-                load,
-                (
-                    (frame, entry, partners.take(entry) if partners else None)
-                    for frame, entry in pairs
-                ),
-            )
-            for sequence, tally in run.progress(
-                workers.map(score, with_previous(samples)),
-                "scoring",
-                predicted.expected_count,
-            ):
-                tallies[sequence] += tally
-        if partners:
-            partners.finish()
-        for decoder in (predicted_decoder, truth_decoder):
-            if decoder:
-                decoder.warn_of_strays()
-        return {
-            "kind": "semantic",
-            "table": table.name,
-            "resolutions": sorted(sizes),
-            **sum(tallies.values(), _Tally()).figures(table.names),
-            "sequences": {name: tally.figures(table.names) for name, tally in tallies.items()},
-        }
+    def _open_truth(self, predicted: LabelSet) -> LabelSet | None:
+        if self.truth is None:
+            return None
+        require(self.truth)
+        table = predicted.table or self.classes
+        truth = open_labels(self.truth, table, "semantic" if table else "tubes")
+        if predicted.table and not truth.table:
+            raise InputError(f"{self.truth}: holds tubes, not classes")
+        return truth
+
+
+def _together(runs: list[Scored]) -> dict[str, Any]:
+    return runs[0].figures | {"compared": other.figures for other in runs[1:]}

@@ -1,13 +1,12 @@
 """What every job is told about how to run."""
 
-import os
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeVar
 
-import cv2
 from tqdm import tqdm
 
 from vidseg_cli.jobs.settings import Settings
+from vidseg_cli.workers import available_cores
 
 Item = TypeVar("Item")
 
@@ -17,18 +16,25 @@ class Run(NamedTuple):
     threads: int
     quiet: bool
     overwrite: bool
+    chosen_threads: int | None = None
+    skip_existing: bool = False
 
     @classmethod
     def start(cls, settings: Settings, threads: int | None, quiet: bool, overwrite: bool) -> "Run":
-        cv2.setNumThreads(0)  # Our own threads share the cores out.
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return cls(settings, threads or cores or 1, quiet, overwrite)
+        return cls(settings, threads or available_cores(), quiet, overwrite, threads)
 
     def progress(
-        self, items: Iterable[Item] | None, title: str, total: int | None, unit: str = "frame"
+        self,
+        items: Iterable[Item] | None,
+        title: str,
+        total: int | None,
+        unit: str = "frame",
+        done: int = 0,
     ) -> "tqdm[Any]":
         """A bar that shows only on a terminal."""
-        return tqdm(items, title, total, leave=False, unit=unit, disable=self.quiet or None)
+        return tqdm(
+            items, title, total, leave=False, unit=unit, initial=done, disable=self.quiet or None
+        )
 
     def with_setting(self, section: str, **changes: object) -> "Run":
         changed = getattr(self.settings, section).model_copy(update=changes)

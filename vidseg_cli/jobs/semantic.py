@@ -1,104 +1,134 @@
 """`segment-vgs`"""
 
-import contextlib
-import logging
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from vidseg_cli.errors import InputError, UsageError, blaming
+from vidseg_cli.arrays import Array
+from vidseg_cli.errors import UsageError
+from vidseg_cli.jobs.production import Production, Result
 from vidseg_cli.jobs.run import Run
-from vidseg_cli.media.classes import load_table
-from vidseg_cli.media.frames import open_frames
+from vidseg_cli.jobs.scoring import ScoreOptions, Scorer
+from vidseg_cli.jobs.segmenting import Plan, SegmentJob
 from vidseg_cli.media.manifest import Manifest, identify
-from vidseg_cli.media.masks import styled
-from vidseg_cli.media.models import read_model
-from vidseg_cli.media.publishing import publishing
-from vidseg_cli.media.source import Entry
-from vidseg_cli.media.stills import encode_png
-from vidseg_cli.media.writers import FolderWriter, VideoWriter, Writer, encode_npy, is_label_video
-from vidseg_cli.pbt.storage import from_arrays
+from vidseg_cli.media.masks import open_masks, styled
+from vidseg_cli.media.pairing import Partners, fitted_mask
+from vidseg_cli.media.source import Entry, Source
+from vidseg_cli.media.writers import FolderWriter, Writer, encode_npy, mask_writer
 from vidseg_cli.vgs.preparation import Observation
 from vidseg_cli.vgs.stream import Solution, solve_video
-from vidseg_cli.workers import Workers
-
-_log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class SemanticJob:
-    video: Path
-    output: Path
-    model: Path
-    classes: str | None = None
+@dataclass(frozen=True, kw_only=True)
+class SemanticJob(SegmentJob, ScoreOptions):
+    keyframes: Path | None = None
     motion: Path | None = None
+    save_scores: Path | None = None
 
-    def run(self, run: Run) -> None:
-        as_video, style = is_label_video(self.output), run.settings.output.style
+    def inputs(self) -> list[Path]:
+        table = [Path(self.classes)] if self.classes and Path(self.classes).exists() else []
+        return [*self._sources().values(), *table]
+
+    def masks(self) -> list[Path]:
+        return [self.output]
+
+    def outputs(self) -> list[Path]:
+        return list(self._kinds().values())
+
+    def check(self, run: Run) -> None:
+        super().check(run)
+        self.check_scoring()
         if self.motion and run.settings.vgs.solver != "vgs":
             raise UsageError("--motion: only the vgs solver has temporal links")
-        header, arrays = read_model(self.model)
-        with blaming(self.model, "is not an intact vidseg model", ValueError):
-            classifier = from_arrays(arrays, len(header.classes.classes))
-        table = load_table(self.classes) if self.classes else header.classes
-        if table.names != header.classes.names:
-            raise InputError(f"{self.model}: its classes are not those of '{table.name}'")
-        source = open_frames(self.video, run.threads)
-        inputs = [self.video, self.model]
-        with contextlib.ExitStack() as stack:
-            staged = stack.enter_context(publishing(self.output, inputs, run.overwrite))
-            encode = partial(encode_png, palette=table.palette if style == "palette" else None)
-            writer: Writer = (
-                VideoWriter(staged, source.pixel_aspect)
-                if as_video
-                else FolderWriter(staged, ".png", encode)
+
+    def plan(self, run: Run, source: Source) -> Plan:
+        scorer = self.open_scorer(source, run.settings)
+        sections = {
+            "vgs",
+            "input",
+            "output",
+            *scorer.sections,
+            *(["pairing"] if self.keyframes else []),
+        }
+        shared = Manifest(
+            kind="semantic",
+            classes=scorer.table,
+            style=run.settings.output.style,
+            settings=run.settings.model_dump(include=sections),
+            inputs={role: identify(path) for role, path in self._sources().items()},
+        )
+        manifests = {
+            path: shared.model_copy(update={"kind": kind}) for kind, path in self._kinds().items()
+        }
+        return Plan(manifests, lambda work, _: self._label(work, scorer), {})
+
+    def _sources(self) -> dict[str, Path]:
+        return {
+            "frames": self.video,
+            **self.score_files(),
+            **({"keyframes": self.keyframes} if self.keyframes else {}),
+        }
+
+    def _kinds(self) -> dict[str, Path]:
+        kinds = {"semantic": self.output, "motion": self.motion, "scores": self.save_scores}
+        return {kind: path for kind, path in kinds.items() if path}
+
+    def _label(self, work: Production, scorer: Scorer) -> list[Writer]:
+        settings, table = work.run.settings, scorer.table
+        palette = table.palette if settings.output.style == "palette" else None
+        writers = {
+            "masks": mask_writer(
+                self.output,
+                work.folder("masks"),
+                work.saved("masks"),
+                work.source.pixel_aspect,
+                palette,
             )
-            motion = self.motion and FolderWriter(
-                stack.enter_context(publishing(self.motion, [*inputs, self.output], run.overwrite)),
-                ".npy",
-                encode_npy,
-            )
-            workers = stack.enter_context(Workers(run.threads))
-            entries: deque[Entry] = deque()
-            stems = []
+        }
+        if self.motion:
+            writers["motion"] = FolderWriter(work.folder("motion"), ".npy", encode_npy)
+        score_writer = (
+            FolderWriter(work.folder("scores"), ".npy", encode_npy) if self.save_scores else None
+        )
 
-            def noted() -> Iterator[tuple[Entry, bool]]:
-                sequence = None
-                for entry in source:
-                    entries.append(entry)
-                    stems.append(entry.stem)
-                    yield entry, entry.sequence != sequence
-                    sequence = entry.sequence
+        def contents(solution: Solution) -> list[Array]:
+            masks = styled(solution.labels, table, settings.output.style)
+            return [masks, solution.motion()] if self.motion else [masks]
 
-            def observe(item: tuple[Entry, bool]) -> Observation:
-                frame = item[0].load()
-                return Observation(
-                    frame, np.log(classifier.probabilities(frame) + np.float32(1e-9)), item[1]
-                )
+        observations, state = (
+            self._observe(work, scorer, score_writer),
+            work.saved("solver") if work.done else None,
+        )
+        solutions = solve_video(
+            observations, settings.vgs, work.workers, bool(self.keyframes), state
+        )
+        work.write((Result(partial(contents, each), each.state) for each in solutions), writers)
+        return [*writers.values(), *filter(None, [score_writer])]
 
-            def write(item: tuple[Entry, Solution]) -> Callable[[], object]:
-                entry, solution = item
-                if motion:
-                    motion.prepare(entry, solution.motion())
-                return writer.prepare(entry, styled(solution.labels, table, style))
+    def _observe(
+        self, work: Production, scorer: Scorer, score_writer: Writer | None
+    ) -> Iterator[Observation]:
+        pairing, keys = work.run.settings.pairing, None
+        if self.keyframes:
+            masks, decoder = open_masks(self.keyframes, scorer.table)
+            keys = Partners(work.source, masks, pairing)
 
-            solutions = solve_video(workers.map(observe, noted()), run.settings.vgs, workers)
-            written = workers.map(write, ((entries.popleft(), each) for each in solutions))
-            for commit in run.progress(written, "labelling", source.expected_count):
-                commit()
-            manifest = Manifest(
-                kind="semantic",
-                classes=table,
-                style=style,
-                settings=run.settings.model_dump(include={"vgs", "output"}),
-                inputs={"frames": identify(self.video), "model": identify(self.model)},
-                pixel_aspect=str(source.pixel_aspect),
-                stems=stems,
-            )
-            writer.finish(manifest)
-            if motion:
-                motion.finish(manifest.model_copy(update={"kind": "motion"}))
+        def visit(entry: Entry) -> tuple[Entry | None, Entry | None]:
+            return scorer.partner(entry), keys.take(entry) if keys else None
+
+        def observe(visited: tuple[Entry, bool, tuple[Entry | None, Entry | None]]) -> Observation:
+            entry, starts_sequence, (partner, key) = visited
+            frame = entry.load()
+            logits = scorer.logits(entry, frame, partner)
+            if score_writer:
+                score_writer.prepare(entry, logits)()
+            keyframe = key and fitted_mask(key.load(), key.origin, frame.shape, pairing)
+            return Observation(frame, logits, starts_sequence, keyframe)
+
+        yield from work.workers.map(observe, work.entries(max(work.done - 1, 0), visit))
+        if work.run.settings.input.end is None:
+            scorer.finish()
+        if keys and work.run.settings.input.end is None:
+            keys.finish()
+            decoder.warn_of_strays()

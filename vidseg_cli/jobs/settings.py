@@ -7,10 +7,18 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from vidseg_cli.crf.settings import CrfSettings
 from vidseg_cli.errors import InputError, UsageError
-from vidseg_cli.media.settings import OutputSettings, PairingSettings
+from vidseg_cli.media.settings import (
+    InputSettings,
+    NetworkSettings,
+    OutputSettings,
+    PairingSettings,
+    ScoreSettings,
+)
 from vidseg_cli.media.text import first_problem, parse_yaml, read_text
 from vidseg_cli.pbt.settings import PbtSettings
+from vidseg_cli.report.settings import RenderSettings
 from vidseg_cli.section import Section
 from vidseg_cli.vgs.settings import VgsSettings
 
@@ -18,8 +26,13 @@ from vidseg_cli.vgs.settings import VgsSettings
 class Settings(Section):
     pbt: PbtSettings = PbtSettings()
     vgs: VgsSettings = VgsSettings()
+    crf: CrfSettings = CrfSettings()
+    input: InputSettings = InputSettings()
+    scores: ScoreSettings = ScoreSettings()
+    network: NetworkSettings = NetworkSettings()
     pairing: PairingSettings = PairingSettings()
     output: OutputSettings = OutputSettings()
+    render: RenderSettings = RenderSettings()
 
 
 _KEYS = [f"{name}.{key}" for name, section in Settings() for key in type(section).model_fields]

@@ -17,8 +17,8 @@ from vidseg_cli.media.pairing import fitted_mask, pair
 from vidseg_cli.media.publishing import publishing
 from vidseg_cli.media.source import Entry
 from vidseg_cli.pbt.storage import to_arrays
-from vidseg_cli.pbt.training import Example, thin_out, train, working_example
-from vidseg_cli.workers import Workers
+from vidseg_cli.pbt.training import MAX_VIEWS, Example, train, working_example
+from vidseg_cli.workers import Workers, thin_out
 
 _log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ def train_model(run: Run, frames_path: Path, labels_path: Path, classes: str, ou
         Workers(run.threads) as workers,
     ):
         loaded = workers.map(load, pair(frames, masks, settings.pairing))
-        examples = thin_out(run.progress(loaded, "reading", masks.expected_count))
+        examples = thin_out(run.progress(loaded, "reading", masks.expected_count), MAX_VIEWS)
         decoder.warn_of_strays()
         _check_classes(examples, table, labels_path)
         _log.info(f"training on {len(examples)} labelled frames")

@@ -114,6 +114,12 @@ def load_table(name: str) -> ClassTable:
         raise InputError(f"{path}: {first_problem(error)}") from error
 
 
+def numbered_table(count: int) -> ClassTable:
+    """For scores whose classes nobody named."""
+    names = [f"class {index}" for index in range(count)]
+    return _TypedTable.model_validate({"classes": names}).completed("numbered")
+
+
 def _first_and_rest(first: Any, rest: tuple[Any, ...]) -> tuple[Any, ...]:
     return rest if first is None else (first, *rest)
 

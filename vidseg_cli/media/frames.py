@@ -9,10 +9,10 @@ from vidseg_cli.media.source import Source
 from vidseg_cli.media.video import VideoSource
 
 
-def open_frames(path: Path, threads: int = 1) -> Source:
+def open_frames(path: Path, threads: int = 1, allow_truncated: bool = False) -> Source:
     if holds_stills(path):
         return FolderSource(path, stills.SUFFIXES, stills.read_frame)
-    return VideoSource(path, threads=threads)
+    return VideoSource(path, threads=threads, allow_truncated=allow_truncated)
 
 
 def holds_stills(path: Path) -> bool:

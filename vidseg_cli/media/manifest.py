@@ -57,14 +57,21 @@ class Record(BaseModel):
 
 class Manifest(Record):
     format_version: int = 1
-    kind: Literal["semantic", "motion", "report", "demo"]
+    kind: Literal["semantic", "tubes", "motion", "scores", "report", "demo"]
     classes: ClassTable | None = None
     style: MaskStyle | None = None
     settings: dict[str, Any] = {}
     inputs: dict[str, Identity] = {}
+    from_video: bool = False
     pixel_aspect: str = "1"
     stems: list[str] = []
     checksums: dict[str, str] = {}
+
+    def recipe(self) -> str:
+        """A checksum of all that decides the labels."""
+        inputs = {role: identity.checksum for role, identity in self.inputs.items()}
+        fields = self.model_dump(include={"kind", "classes", "style", "settings"})
+        return checksum([json.dumps([fields, inputs], sort_keys=True).encode()])
 
 
 def read_manifest(path: Path) -> Manifest | None:

@@ -38,6 +38,8 @@ def styled(labels: Array, table: ClassTable, style: MaskStyle) -> Array:
 def open_masks(path: Path, table: ClassTable, threads: int = 1) -> tuple[Source, "MaskDecoder"]:
     """A source of class indices. Masks that vidseg made are read as their manifest says."""
     is_folder, manifest = holds_stills(path), read_manifest(path)
+    if manifest and manifest.kind == "tubes":
+        raise InputError(f"{path}: holds tubes, not classes")
     if manifest and manifest.classes:
         if manifest.classes.names != table.names:
             tables = f"'{manifest.classes.name}', which differ from those of '{table.name}'"
@@ -50,6 +52,11 @@ def open_masks(path: Path, table: ClassTable, threads: int = 1) -> tuple[Source,
     return VideoSource(
         path, decoder.read_frame, manifest.stems if manifest else None, threads
     ), decoder
+
+
+def refuse_lossy(picture: Image.Image, path: Path) -> None:
+    if picture.format == "JPEG":
+        raise InputError(f"{path}: is a JPEG, which does not keep labels exactly")
 
 
 def lossless_pixels(frame: av.VideoFrame, path: Path) -> Array:
@@ -75,8 +82,8 @@ class MaskDecoder:
 
     def read_still(self, path: Path) -> Array:
         with stills.open_upright(path) as picture:
-            if picture.format == "JPEG" and not self.table.soft_edges:
-                raise InputError(f"{path}: is a JPEG, which does not keep labels exactly")
+            if not self.table.soft_edges:
+                refuse_lossy(picture, path)
             if picture.mode == "P":
                 return self._settle(self._from_palette(picture), np.asarray(picture), path)
             if picture.mode in ("1", "LA"):

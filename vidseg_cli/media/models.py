@@ -35,6 +35,12 @@ class ModelHeader(Record):
     inputs: dict[str, Identity]
 
 
+def model_path(name: Path) -> Path:
+    """The file of a model that ships in the package, or else `name` itself."""
+    shipped = Path(__file__).with_name("shipped") / f"{name}.npz"
+    return shipped if len(name.parts) == 1 and not name.is_file() and shipped.is_file() else name
+
+
 def write_model(path: Path, header: ModelHeader, arrays: dict[str, Array]) -> None:
     members: dict[str, Any] = {
         _HEADER: np.frombuffer(header.to_json().encode(), np.uint8),

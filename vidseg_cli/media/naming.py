@@ -14,9 +14,13 @@ def video_stem(number: int) -> str:
     return f"{number:06d}"
 
 
+def without_role(stem: str) -> str:
+    """The stem less a suffix such as `_L`."""
+    return _ROLE_SUFFIX.sub("", stem)
+
+
 def pairing_key(stem: str) -> str:
-    """The stem less a suffix such as `_L`, with accents in one form."""
-    return _ROLE_SUFFIX.sub("", unicodedata.normalize("NFC", stem))
+    return without_role(unicodedata.normalize("NFC", stem))
 
 
 def frame_number(stem: str) -> int | None:

@@ -3,9 +3,7 @@
 from collections.abc import Hashable, Iterator
 from itertools import islice
 
-import cv2
-
-from vidseg_cli.arrays import Array
+from vidseg_cli.arrays import Array, resize_labels
 from vidseg_cli.errors import InputError
 from vidseg_cli.media.folders import FolderSource
 from vidseg_cli.media.naming import frame_number, pairing_key
@@ -16,11 +14,14 @@ from vidseg_cli.media.source import Entry, Source
 class Partners:
     """Hands out the entries of `source` to those of `leader`, asked for in the leader's order.
 
-    The leader may have frames without a partner, but every entry of `source` must find one.
+    The leader may have frames without a partner, but every entry of `source` must find one, unless
+    `spares` are allowed.
     """
 
-    def __init__(self, leader: Source, source: Source, settings: PairingSettings) -> None:
-        self._leader, self._settings = leader, settings
+    def __init__(
+        self, leader: Source, source: Source, settings: PairingSettings, spares: bool = False
+    ) -> None:
+        self._leader, self._settings, self._spares = leader, settings, spares
         self._unread = iter(source)
         self._waiting: dict[Hashable, Entry] = {}
         self._read(len(source.files) if isinstance(source, FolderSource) else 1)
@@ -55,7 +56,7 @@ class Partners:
         return pairing_key(stem) if number is None else number + offset
 
     def _refuse(self, unpaired: list[Entry]) -> None:
-        if unpaired:
+        if unpaired and not self._spares:
             others = f" (nor have {len(unpaired) - 1} more)" if unpaired[1:] else ""
             hint = "; for other naming schemes see --pair" if self._settings.by == "stem" else ""
             raise InputError(
@@ -79,9 +80,7 @@ def fitted_mask(
 ) -> Array:
     """A mask at its partner's size, which it must have already unless resizing is allowed."""
     height, width = shape[:2]
-    if mask.shape == (height, width):
-        return mask
-    if not settings.resize:
+    if mask.shape != (height, width) and not settings.resize:
         sizes = f"is {mask.shape[1]}x{mask.shape[0]}, but its frame is {width}x{height}"
         raise InputError(f"{origin}: {sizes}; if that is intended, give --resize")
-    return cv2.resize(mask, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
+    return resize_labels(mask, shape)

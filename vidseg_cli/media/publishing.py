@@ -18,6 +18,7 @@ from vidseg_cli.media.manifest import (
     read_manifest,
 )
 
+_PROGRESS = "progress"
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 Objection = Callable[[Path], str | None]
@@ -44,6 +45,24 @@ def objection_to_replacing(path: Path) -> str | None:
     except InputError:
         return "exists, and is not an intact vidseg output"
     return None
+
+
+def is_complete(path: Path, wanted: Manifest) -> bool:
+    """Whether `path` is an output made as `wanted` says, with no frame missing."""
+    try:
+        found = read_manifest(path)
+        if found is None or found.recipe() != wanted.recipe():
+            return False
+        if path.is_dir():
+            return all((path / name).is_file() for name in found.checksums)
+        return packet_checksum(path) == found.checksums.get(PACKETS)
+    except InputError:
+        return False
+
+
+def progress_folder(staged: Path) -> Path:
+    """Where to keep what a later run can resume from. It outlives only a run that fails."""
+    return staged.with_name(_PROGRESS)
 
 
 def seal_folder(folder: Path, manifest: Manifest) -> None:
@@ -80,6 +99,14 @@ def publishing(
             finally:
                 if old.exists() and not target.exists():
                     old.rename(target)
+            _remove(workshop / _PROGRESS)
+
+
+def check_output(out: Path, inputs: Iterable[Path], overwrite: bool, objection: Objection) -> None:
+    """Raise now what `publishing` would raise later."""
+    with blaming(out, "cannot be written"):
+        _check_place(out, out.resolve(), inputs)
+        _check_replaceable(out, out.resolve(), overwrite, objection)
 
 
 def _check_place(out: Path, target: Path, inputs: Iterable[Path]) -> None:
@@ -121,7 +148,7 @@ def _workshop(out: Path, target: Path) -> Iterator[Path]:
                 workshop.mkdir(exist_ok=True)
                 yield workshop
             finally:
-                _remove(workshop)
+                _remove(workshop / "new" if (workshop / _PROGRESS).exists() else workshop)
                 with contextlib.suppress(OSError):  # Windows removes it on release instead.
                     lock_file.unlink()
     except Timeout:

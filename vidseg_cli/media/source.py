@@ -7,6 +7,9 @@ from typing import NamedTuple, Protocol
 
 from vidseg_cli.arrays import Array
 
+DEFAULT_RATE = Fraction(25)
+"""Frames a second, where the source does not say."""
+
 
 class Entry(NamedTuple):
     """One frame of a source. Decoding is left to `load`, so that any thread can do it."""
@@ -21,7 +24,15 @@ class Entry(NamedTuple):
     load: Callable[[], Array]
     time: Fraction | None = None
     """Seconds, if the source is a video."""
-    duration: Fraction | None = None
+    duration: Fraction = 1 / DEFAULT_RATE
+
+    @property
+    def rate(self) -> Fraction:
+        return (1 / self.duration).limit_denominator(1001) or DEFAULT_RATE
+
+    @property
+    def seconds(self) -> Fraction:
+        return self.number * self.duration if self.time is None else self.time
 
 
 class Source(Protocol):

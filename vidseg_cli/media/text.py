@@ -58,3 +58,7 @@ def first_problem(error: ValidationError) -> str:
         else ""
     )
     return f"{key}: {message}{given}" if key else message
+
+
+def as_yaml(value: object) -> str:
+    return yaml.safe_dump(value, sort_keys=False, allow_unicode=True)

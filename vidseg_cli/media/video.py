@@ -1,6 +1,7 @@
 """Reading video files."""
 
 import contextlib
+import logging
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
@@ -13,9 +14,9 @@ from vidseg_cli.arrays import Array
 from vidseg_cli.errors import InputError, blaming
 from vidseg_cli.limits import MAX_PIXELS, check_frame_size
 from vidseg_cli.media.naming import sequence_names, video_stem
-from vidseg_cli.media.source import Entry
+from vidseg_cli.media.source import DEFAULT_RATE, Entry
 
-DEFAULT_RATE = Fraction(25)
+_log = logging.getLogger(__name__)
 _TEXT_AS_VIDEO = ("ansi", "bintext", "xbin", "idf")
 
 
@@ -48,8 +49,10 @@ class VideoSource:
         convert: Callable[[av.VideoFrame], Array] = to_rgb,
         stems: list[str] | None = None,
         threads: int = 1,
+        allow_truncated: bool = False,
     ) -> None:
         self.path, self.stems, self._convert, self._threads = path, stems, convert, threads
+        self._allow_truncated = allow_truncated
         with open_video(path) as (container, stream):
             self.rate = stream.average_rate or stream.guessed_rate or DEFAULT_RATE
             seconds = (container.duration or 0) / av.time_base
@@ -64,7 +67,7 @@ class VideoSource:
     def __iter__(self) -> Iterator[Entry]:
         sequences = sequence_names(self.stems or [])
         time, number = None, -1
-        for number, frame in enumerate(self._decode()):
+        for number, frame in enumerate(self._frames()):
             if self.stems is not None and number >= len(self.stems):
                 raise InputError(f"{self.path}: holds more frames than its manifest lists")
             unit = frame.time_base or 1 / self.rate
@@ -86,6 +89,14 @@ class VideoSource:
     def _load(self, frame: av.VideoFrame) -> Array:
         with blaming(self.path, "cannot be read as video", av.FFmpegError):
             return np.ascontiguousarray(np.rot90(self._convert(frame), round(frame.rotation / 90)))
+
+    def _frames(self) -> Iterator[av.VideoFrame]:
+        try:
+            yield from self._decode()
+        except InputError as error:
+            if not self._allow_truncated:
+                raise
+            _log.warning(f"{error}; the frames before that are used")
 
     def _decode(self) -> Iterator[av.VideoFrame]:
         with open_video(self.path) as (container, stream):

@@ -2,22 +2,24 @@
 
 import io
 import re
+import shutil
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import av
 import numpy as np
 
 from vidseg_cli.arrays import Array
 from vidseg_cli.errors import InputError, UsageError
-from vidseg_cli.media.manifest import PACKETS, VIDEO_TAG, Manifest, packet_checksum
+from vidseg_cli.media.manifest import PACKETS, VIDEO_TAG, Manifest, checksum
 from vidseg_cli.media.publishing import seal_folder
 from vidseg_cli.media.source import Entry
-from vidseg_cli.media.stills import SUFFIXES
-from vidseg_cli.media.video import DEFAULT_RATE, open_video
+from vidseg_cli.media.stills import SUFFIXES, encode_png
+from vidseg_cli.media.video import open_video
 
 _NOT_FOR_LABELS = (
     ".mp4",
@@ -43,10 +45,27 @@ _UNKNOWN_DISPLAY_SIZE = re.compile(
 
 
 class Writer(Protocol):
-    def prepare(self, entry: Entry, pixels: Array) -> Callable[[], object]:
+    """Works in a folder of its own. Given what `save` returned, a new writer goes on from there."""
+
+    def prepare(self, entry: Entry, content: Any) -> Callable[[], object]:
         """Do what any thread can, in any order. Returns the rest, to be called in order."""
 
-    def finish(self, manifest: Manifest) -> None: ...
+    def save(self) -> dict[str, Array]: ...
+
+    def finish(self, manifest: Manifest, destination: Path) -> None: ...
+
+
+def mask_writer(
+    out: Path,
+    folder: Path,
+    saved: Mapping[str, Array],
+    pixel_aspect: Fraction,
+    palette: bytes | None = None,
+) -> Writer:
+    """The writer that suits the name `out`."""
+    if is_label_video(out):
+        return VideoWriter(folder, saved, pixel_aspect)
+    return FolderWriter(folder, ".png", partial(encode_png, palette=palette))
 
 
 def is_label_video(out: Path) -> bool:
@@ -67,46 +86,57 @@ def encode_npy(array: Array) -> bytes:
 class FolderWriter:
     def __init__(self, folder: Path, suffix: str, encode: Callable[[Array], bytes]) -> None:
         self._folder, self._suffix, self._encode = folder, suffix, encode
-        folder.mkdir()
 
-    def prepare(self, entry: Entry, pixels: Array) -> Callable[[], object]:
-        (self._folder / (entry.stem + self._suffix)).write_bytes(self._encode(pixels))
+    def prepare(self, entry: Entry, content: Array) -> Callable[[], object]:
+        (self._folder / (entry.stem + self._suffix)).write_bytes(self._encode(content))
         return lambda: None
 
-    def finish(self, manifest: Manifest) -> None:
+    def save(self) -> dict[str, Array]:
+        return {}
+
+    def finish(self, manifest: Manifest, destination: Path) -> None:
         seal_folder(self._folder, manifest)
+        shutil.move(self._folder, destination)
 
 
 class VideoWriter:
-    """Matroska's tags precede the frames, so the frames are copied once the manifest is known."""
+    """Writes pieces, and joins them at the end: Matroska's tags precede the frames."""
 
-    def __init__(self, path: Path, pixel_aspect: Fraction) -> None:
-        self._path, self._untagged = path, path.with_name("untagged")
-        self._container = av.open(f"file:{self._untagged}", "w", "matroska")
-        self._pixel_aspect = pixel_aspect
-        self._last_time = -1
+    def __init__(self, folder: Path, saved: Mapping[str, Array], pixel_aspect: Fraction) -> None:
+        self._folder, self._pixel_aspect = folder, pixel_aspect
+        self._pieces, self._last_time, *self._size = map(int, saved.get("video", (0, -1)))
+        self._container: av.container.OutputContainer | None = None
 
-    def prepare(self, entry: Entry, pixels: Array) -> Callable[[], object]:
-        return lambda: self._append(entry, pixels)
+    def prepare(self, entry: Entry, content: Array) -> Callable[[], object]:
+        return lambda: self._append(entry, content)
 
-    def finish(self, manifest: Manifest) -> None:
-        self._container.close()
-        sealed = manifest.model_copy(
-            update={"checksums": {PACKETS: packet_checksum(self._untagged)}}
-        )
+    def save(self) -> dict[str, Array]:
+        if self._container:
+            self._container.close()
+            self._container, self._pieces = None, self._pieces + 1
+        return {"video": np.array([self._pieces, self._last_time, *self._size])}
+
+    def finish(self, manifest: Manifest, destination: Path) -> None:
+        self.save()
+        checksums = manifest.checksums | {PACKETS: checksum(map(bytes, self._packets()))}
         with (
-            open_video(self._untagged) as (source, source_stream),
-            av.open(f"file:{self._path}", "w", "matroska", {"write_crc32": "0"}) as tagged,
+            open_video(self._folder / "0") as (_, template),
+            av.open(f"file:{destination}", "w", "matroska", {"write_crc32": "0"}) as joined,
         ):
-            tagged.metadata[VIDEO_TAG] = sealed.to_json()
-            stream = tagged.add_stream_from_template(source_stream)
-            for packet in source.demux(source_stream):
-                if packet.size:
-                    packet.stream = stream
-                    tagged.mux(packet)
-            size = source_stream.width, source_stream.height
+            joined.metadata[VIDEO_TAG] = manifest.model_copy(
+                update={"checksums": checksums}
+            ).to_json()
+            stream = joined.add_stream_from_template(template)
+            for packet in self._packets():
+                packet.stream = stream
+                joined.mux(packet)
         if self._pixel_aspect != 1:
-            _set_display_size(self._path, round(size[0] * self._pixel_aspect), size[1])
+            _set_display_size(destination, round(self._size[0] * self._pixel_aspect), self._size[1])
+
+    def _packets(self) -> Iterator["av.Packet[Any]"]:
+        for piece in range(self._pieces):
+            with av.open(f"file:{self._folder / str(piece)}") as container:
+                yield from (packet for packet in container.demux() if packet.size)
 
     def _append(self, entry: Entry, pixels: Array) -> None:
         if pixels.ndim == 3:
@@ -115,30 +145,25 @@ class VideoWriter:
             frame = av.VideoFrame.from_ndarray(
                 pixels, "gray" if pixels.itemsize == 1 else "gray16le"
             )
-        duration = entry.duration or 1 / DEFAULT_RATE
-        stream = self._stream_for(frame, duration)
-        if (frame.width, frame.height) != (stream.width, stream.height):
+        self._size = self._size or [frame.width, frame.height]
+        if [frame.width, frame.height] != self._size:
             raise InputError(
                 f"{entry.origin}: differs in size from the frames before; write a folder instead"
             )
-        time = entry.number * duration if entry.time is None else entry.time
-        frame.pts = self._last_time = max(round(time / _MILLISECOND), self._last_time + 1)
+        frame.pts = self._last_time = max(round(entry.seconds / _MILLISECOND), self._last_time + 1)
         frame.time_base = _MILLISECOND
-        for packet in stream.encode(frame):  # FFV1 holds no frames back.
-            packet.duration = max(1, round(duration / _MILLISECOND))
-            self._container.mux(packet)
+        self._container = container = self._container or self._open_piece(frame, entry.rate)
+        for packet in container.streams.video[0].encode(frame):  # FFV1 holds no frames back.
+            packet.duration = max(1, round(entry.duration / _MILLISECOND))
+            container.mux(packet)
 
-    def _stream_for(self, frame: av.VideoFrame, duration: Fraction) -> av.VideoStream:
-        if not self._container.streams.video:
-            stream = self._container.add_stream("ffv1", (1 / duration).limit_denominator(1001))
-            stream.width, stream.height, stream.pix_fmt = (
-                frame.width,
-                frame.height,
-                frame.format.name,
-            )
-            stream.time_base = stream.codec_context.time_base = _MILLISECOND
-            stream.codec_context.thread_count = stream.codec_context.gop_size = 1
-        return self._container.streams.video[0]
+    def _open_piece(self, frame: av.VideoFrame, rate: Fraction) -> av.container.OutputContainer:
+        container = av.open(f"file:{self._folder / str(self._pieces)}", "w", "matroska")
+        stream = container.add_stream("ffv1", rate)
+        stream.width, stream.height, stream.pix_fmt = frame.width, frame.height, frame.format.name
+        stream.time_base = stream.codec_context.time_base = _MILLISECOND
+        stream.codec_context.thread_count = stream.codec_context.gop_size = 1
+        return container
 
 
 def _set_display_size(path: Path, width: int, height: int) -> None:

@@ -31,9 +31,14 @@ class Motion(NamedTuple):
         rows, columns = shape[:2]
         if (rows, columns) == self.trust.shape:
             return self
-        flow = cv2.resize(self.flow, (columns, rows))
-        stretch = np.diag([columns / self.flow.shape[1], rows / self.flow.shape[0]])
-        return Motion(cv2.transform(flow, stretch), cv2.resize(self.trust, (columns, rows)))
+        return Motion(resize_flow(self.flow, shape), cv2.resize(self.trust, (columns, rows)))
+
+
+def resize_flow(flow: Array, shape: tuple[int, ...]) -> Array:
+    """The same motion on, and in units of, a grid of (rows, columns)."""
+    rows, columns = shape[:2]
+    stretch = np.diag([columns / flow.shape[1], rows / flow.shape[0]])
+    return cv2.resize(cv2.transform(flow, stretch), (columns, rows))
 
 
 def shrink(frame: Array, shape: tuple[int, ...]) -> Array:
@@ -44,10 +49,10 @@ def shrink(frame: Array, shape: tuple[int, ...]) -> Array:
     return frame if frame.shape[:2] == (rows, columns) else cv2.resize(frame, (columns, rows))
 
 
-def thumbnail(frame: Array, side: int) -> Array:
-    """The frame with its shorter side cut to `side`, yet large enough for optical flow."""
+def thumbnail(frame: Array, side: int, least: int = _SMALLEST_FOR_FLOW) -> Array:
+    """The frame with its shorter side cut to `side`, but no side below `least`."""
     scale = min(1, side / min(frame.shape[:2]))
-    return shrink(frame, tuple(max(_SMALLEST_FOR_FLOW, round(n * scale)) for n in frame.shape[:2]))
+    return shrink(frame, tuple(max(least, round(n * scale)) for n in frame.shape[:2]))
 
 
 def dense_flow(picture: Array, other: Array) -> Array:
@@ -60,12 +65,13 @@ def dense_flow(picture: Array, other: Array) -> Array:
     return flow
 
 
-def warp(other: Array, flow: Array) -> Array:
-    """What lies at the end of each step of the flow."""
+def warp(other: Array, flow: Array, outside: float | None = None) -> Array:
+    """What lies at the end of each step of the flow. Past the border: `outside`, or the border."""
     rows, columns = flow.shape[:2]
     x = flow[..., 0] + np.arange(columns, dtype=np.float32)
     y = flow[..., 1] + np.arange(rows, dtype=np.float32)[:, None]
-    return cv2.remap(other, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    border = cv2.BORDER_REPLICATE if outside is None else cv2.BORDER_CONSTANT
+    return cv2.remap(other, x, y, cv2.INTER_LINEAR, borderMode=border, borderValue=outside or 0)
 
 
 def reverse(flow: Array) -> Array:

@@ -36,6 +36,9 @@ class Classifier(NamedTuple):
             context = as_context(stage.probabilities(channels[stage.side], context))
         return self.stages[-1].probabilities(channels[self.stages[-1].side], context)
 
+    def logits(self, frame: Array) -> Array:
+        return np.log(self.probabilities(frame) + np.float32(1e-9))
+
 
 def as_context(probabilities: Array) -> Array:
     """Probabilities as byte channels. The root keeps faint evidence for rare classes."""

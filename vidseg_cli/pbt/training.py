@@ -1,12 +1,11 @@
 """Training a classifier from labelled frames."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from vidseg_cli.arrays import VOID, Array, seeded
+from vidseg_cli.arrays import VOID, Array, resize_labels, seeded
 from vidseg_cli.pbt.channels import frame_channels, working_frame
 from vidseg_cli.pbt.classifier import Classifier, Stage, as_context, stage_planes
 from vidseg_cli.pbt.features import Pool, cell_features, draw_pool
@@ -18,7 +17,7 @@ from vidseg_cli.workers import Workers
 
 _FOLDS = 4
 _STRETCHES_PER_FOLD = 3
-_MAX_VIEWS = 2400
+MAX_VIEWS = 2400
 _VIEW, _POOL, _CELLS, _TREE = range(4)
 
 
@@ -32,21 +31,7 @@ class Example(NamedTuple):
 def working_example(frame: Array, mask: Array, settings: PbtSettings) -> Example:
     """Small frames are enlarged up to twice, so that their cells can follow fine shapes."""
     frame = working_frame(frame, min(settings.side, 2 * min(frame.shape[:2])))
-    return Example(
-        frame, cv2.resize(mask, frame.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-    )
-
-
-def thin_out(examples: Iterable[Example]) -> list[Example]:
-    """All of them, or an evenly spaced choice if they are too many to hold."""
-    kept: list[Example] = []
-    step = 1
-    for number, example in enumerate(examples):
-        if number % step == 0:
-            kept.append(example)
-        if len(kept) > _MAX_VIEWS:
-            kept, step = kept[::2], 2 * step
-    return kept
+    return Example(frame, resize_labels(mask, frame.shape))
 
 
 def train(
@@ -150,7 +135,7 @@ class _Trainer:
 
 def _draw_views(examples: Sequence[Example], settings: PbtSettings) -> list[View]:
     random = seeded(settings.seed, _VIEW)
-    copies = min(settings.views, max(1, _MAX_VIEWS // len(examples)))
+    copies = min(settings.views, max(1, MAX_VIEWS // len(examples)))
     may_mirror = len(examples) >= settings.mirror_from
     return [
         draw_view(index, example.mask.shape, min(copy, 1), may_mirror and copy % 2 == 1, random)

@@ -2,10 +2,15 @@
 
 import io
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+
+Timeline = Sequence[tuple[str, float | None, float | None]]
+"""Each frame's stem, accuracy and flicker."""
+RUN_COLOURS = ("#1f6fb4", "#e58a1f")
 
 
 def confusion_chart(figures: dict[str, Any]) -> Figure:
@@ -19,7 +24,7 @@ def confusion_chart(figures: dict[str, Any]) -> Figure:
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=100), shrink=0.7, label="% of the true class"
     )
     style: dict[str, Any] = {"parse_math": False, "fontsize": min(10, 1200 / len(names))}
-    labels = [name[:30] for name in names]
+    labels = [_drawable(name) for name in names]
     axes.set_xticks(
         range(len(names) + 1),
         [*labels, "void"],
@@ -42,6 +47,31 @@ def confusion_chart(figures: dict[str, Any]) -> Figure:
             fontsize=8,
         )
     return figure
+
+
+def timeline_chart(timelines: Sequence[Timeline]) -> Figure | None:
+    """Whichever of accuracy and flicker was measured, frame by frame."""
+    values = [np.array([moment[1:] for moment in each], float).reshape(-1, 2) for each in timelines]
+    measured = np.flatnonzero(np.isfinite(np.concatenate(values)).any(axis=0))
+    if not len(measured):
+        return None
+    figure = Figure((10, 0.6 + 2.2 * len(measured)), layout="constrained")
+    for axes, column in zip(
+        figure.subplots(len(measured), sharex=True, squeeze=False)[:, 0], measured, strict=True
+    ):
+        for series, colour in zip(values, RUN_COLOURS, strict=False):
+            frames = np.flatnonzero(np.isfinite(series[:, column]))
+            axes.plot(
+                frames, series[frames, column], color=colour, marker="." if len(frames) < 50 else ""
+            )
+        axes.set_ylabel(("accuracy, %", "flicker, %")[column])
+        axes.grid(alpha=0.3)
+    axes.set_xlabel("frame")
+    return figure
+
+
+def _drawable(name: str) -> str:
+    return "".join(filter(str.isprintable, name))[:30]
 
 
 def as_png(figure: Figure) -> bytes:

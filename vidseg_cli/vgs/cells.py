@@ -6,21 +6,20 @@ Cell costs are int16 (rows, columns, padded labels), in the units of `Energy.cos
 import cv2
 import numpy as np
 
-from vidseg_cli.arrays import Array, round_up
+from vidseg_cli.arrays import MAX_SCORES, Array, round_up
 from vidseg_cli.kernels import inline, kernel
 from vidseg_cli.lanes import Lanes, convert, load, store
 from vidseg_cli.vgs.energy import NAT, NEVER, WIDTH, colour_steps, likeness
 
 _CELL = 4
 _MIN_SIDE = 90
-_MAX_ENTRIES = 12_000_000
 
 
 def grid_shape(frame_shape: tuple[int, ...], scores_shape: tuple[int, ...]) -> tuple[int, int]:
     """Cells of about four pixels, or as fine as the scores, within a bound on memory."""
     (height, width), (classes, rows, columns) = frame_shape[:2], scores_shape
     scale = max(1 / _CELL, _MIN_SIDE / min(height, width), rows / height, columns / width)
-    scale = min(scale, 1, (_MAX_ENTRIES / (height * width * round_up(classes, WIDTH))) ** 0.5)
+    scale = min(scale, 1, (MAX_SCORES / (height * width * round_up(classes, WIDTH))) ** 0.5)
     return max(1, round(height * scale)), max(1, round(width * scale))
 
 
@@ -28,6 +27,8 @@ def resample_scores(scores: Array, shape: tuple[int, int], sharp: bool) -> Array
     """Resize float32 (classes, rows, columns). `sharp` is bicubic, which keeps thin peaks."""
     if scores.shape[1:] == shape:
         return scores
+    # A class that is ruled out by a huge margin would make the cubic overshoot.
+    scores = np.maximum(scores - scores.max(axis=0), -12 if sharp else -60, dtype=np.float32)
     method = cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR
     method = cv2.INTER_AREA if shape[0] < scores.shape[1] else method
     out = np.empty((len(scores), *shape), np.float32)
@@ -52,9 +53,9 @@ def smooth_along_edges(costs: Array, picture: Array, strength: float, contrast: 
     _smooth(costs, right, down)
 
 
-def to_pixels(costs: Array, shape: tuple[int, ...]) -> Array:
+def to_pixels(costs: Array, shape: tuple[int, ...], out: Array | None = None) -> Array:
     """Bilinear resampling to (height, width), with the sampling positions of `cv2.resize`."""
-    out = np.empty((*shape[:2], costs.shape[2]), np.int16)
+    out = np.empty((*shape[:2], costs.shape[2]), np.int16) if out is None else out
     down, across = (
         ((np.arange(pixels) + 0.5) * cells / pixels - 0.5).clip(0, cells - 1).astype(np.float32)
         for pixels, cells in zip(shape[:2], costs.shape[:2], strict=True)

@@ -14,7 +14,9 @@ class VgsSettings(Section):
     """`mrf` leaves out everything temporal. `argmax` is the scores alone."""
     seed: int = Field(default=0, ge=0, lt=2**31)
     """Seed of the random coarsening."""
-    unary_weight: float = Field(default=1, gt=0, le=4)
+    max_side: int = Field(default=1080, ge=16)
+    """Frames whose shorter side is longer are worked on at this size. Masks keep the full size."""
+    unary_weight: float = Field(default=1, gt=0, le=2)
     """λ1, the weight of the scores."""
     probability_floor: float = Field(default=0.02, ge=LOWEST_FLOOR, lt=1)
     """No class counts as less likely than this, relative to the likeliest."""
@@ -43,6 +45,10 @@ class VgsSettings(Section):
     """The weight that scores keep with each frame they travel along the flow. 0 turns it off."""
     look_ahead: int = Field(default=6, ge=0, le=64)
     """Later frames whose scores are fused in. 0 gives a causal stream."""
+    keyframe_weight: float = Field(default=4, ge=0, le=12)
+    """The cost of differing from a keyframe, close to it."""
+    keyframe_reach: int = Field(default=40, ge=0, le=1000)
+    """How many earlier frames a keyframe pulls, memory permitting. None if `look_ahead` is 0."""
     grouping: Literal["boundaries", "frame"] = "boundaries"
     """Whether the hierarchy groups only doubtful pixels near label boundaries, or all pixels."""
     rounds: int = Field(default=3, ge=1, le=64)

@@ -1,27 +1,36 @@
 """Labelling a video frame by frame (§3.4)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
-from vidseg_cli.arrays import Array
-from vidseg_cli.motion.flow import Motion
+from vidseg_cli.arrays import VOID, Array, resize_labels
+from vidseg_cli.motion.flow import Motion, resize_flow
 from vidseg_cli.vgs.cells import to_pixels
 from vidseg_cli.vgs.energy import Energy, cheapest_labels, potts_weights
+from vidseg_cli.vgs.fusion import Evidence
+from vidseg_cli.vgs.keyframes import Anchor
 from vidseg_cli.vgs.links import Links, add_temporal_costs, motion_field, start_links
 from vidseg_cli.vgs.node_motion import node_flow
 from vidseg_cli.vgs.preparation import Observation, Prepared, prepare
 from vidseg_cli.vgs.settings import VgsSettings
 from vidseg_cli.vgs.solver import GraphShifts
+from vidseg_cli.vgs.window import Past, Window, windows
 from vidseg_cli.workers import Workers
+
+State = Mapping[str, Array]
 
 
 class Solution(NamedTuple):
     labels: Array
     """uint8 (height, width)"""
+    state: State | None
+    """What `solve_video` needs to go on from this frame. None if it would need the hierarchy."""
     energy: Energy | None = None
-    """What was minimised. None for `argmax`."""
+    """What was minimised. Its costs are overwritten by the next frame's. None for `argmax`."""
     links: Links | None = None
     """None where nothing ties the frame to the one before."""
 
@@ -29,57 +38,103 @@ class Solution(NamedTuple):
         """The final links as float32 (height, width, 2): x and y to the previous frame, or NaN."""
         if self.links is None:
             return np.full((*self.labels.shape, 2), np.nan, np.float32)
-        return motion_field(self.links, self.labels)
+        field = motion_field(self.links, resize_labels(self.labels, self.links.weight.shape))
+        return resize_flow(field, self.labels.shape)
 
 
 class _Problem(NamedTuple):
     """All of a frame's energy that does not wait for the previous labels."""
 
-    energy: Energy
+    now: Prepared
+    past: Past
+    cell_costs: Array
+    edges: tuple[Array, Array]
     colours: Array
     back: Motion | None
 
 
 def solve_video(
-    observations: Iterable[Observation], settings: VgsSettings, workers: Workers
+    observations: Iterable[Observation],
+    settings: VgsSettings,
+    workers: Workers,
+    has_keyframes: bool = False,
+    state: State | None = None,
 ) -> Iterator[Solution]:
-    """One solution for each observation, in order. Memory does not grow with their number."""
+    """One solution for each observation, in order. Memory does not grow with their number.
+
+    Given a `state`, the first observation is the one that it came with, and has no solution.
+    """
     prepared = prepare(observations, settings, workers)
     if settings.solver == "argmax":
-        return workers.map(_argmax, prepared)
-    return _minimise(workers.map(lambda frame: _pose(frame, settings), prepared), settings)
+        return _argmax(islice(prepared, int(state is not None), None))
+    if settings.solver == "mrf":
+        framed: Iterator[Window] = map(Window.alone, prepared)
+    else:
+        framed = windows(prepared, settings, has_keyframes, _past_from(state) if state else None)
+    return _minimise(workers.map(lambda window: _pose(window, settings), framed), settings, state)
 
 
-def _argmax(prepared: Prepared) -> Solution:
-    return Solution(cheapest_labels(to_pixels(prepared.costs, prepared.frame.shape))[0])
+def _argmax(frames: Iterable[Prepared]) -> Iterator[Solution]:
+    for now in frames:
+        labels, _ = cheapest_labels(to_pixels(now.costs, now.frame.shape))
+        yield Solution(_finished(labels, now), {})
 
 
-def _pose(prepared: Prepared, settings: VgsSettings) -> _Problem:
-    shape = prepared.frame.shape
-    colours = np.ascontiguousarray(prepared.frame.transpose(2, 0, 1))
+def _pose(window: Window, settings: VgsSettings) -> _Problem:
+    now = window.now
+    colours = np.array(cv2.split(now.frame))
     edges = potts_weights(
         colours, settings.potts_weight, settings.edge_contrast, settings.edge_floor
     )
-    back = prepared.back and prepared.back.resized(shape)
-    return _Problem(Energy(to_pixels(prepared.costs, shape), *edges), colours, back)
+    back = now.back and now.back.resized(now.frame.shape)
+    return _Problem(now, window.past, window.costs(settings), edges, colours, back)
 
 
-def _minimise(problems: Iterable[_Problem], settings: VgsSettings) -> Iterator[Solution]:
-    solver, age = None, 0
-    previous_colours = labels = np.empty(0, np.uint8)
-    for energy, colours, back in problems:
-        if solver is None or solver.shape != energy.costs.shape:
-            solver = GraphShifts(energy.costs.shape, settings)
-        age = age + 1 if back else 0
-        reuse, links = age % settings.fresh_every != 0, None
+def _minimise(
+    problems: Iterator[_Problem], settings: VgsSettings, state: State | None
+) -> Iterator[Solution]:
+    solver, age = None, -1
+    costs = previous_colours = labels = np.empty(0, np.uint8)
+    if state:
+        previous_colours, labels = next(problems).colours, state["labels"]
+    for now, past, cell_costs, edges, colours, back in problems:
+        shape = (*colours.shape[1:], cell_costs.shape[2])
+        if solver is None or solver.shape != shape:
+            solver, costs = GraphShifts(shape, settings), np.empty(shape, np.int16)
+        energy = Energy(to_pixels(cell_costs, shape, costs), *edges)
+        age = (age + 1) % settings.fresh_every if back else 0
+        links = None
         if back:
             flow = back.flow
             if settings.link_start == "same":
                 flow = np.zeros_like(flow)
             elif settings.link_start == "nodes":
-                flow = node_flow(solver.coarse_nodes(energy, reuse), colours, previous_colours)
+                flow = node_flow(solver.coarse_nodes(energy, age > 0), colours, previous_colours)
             links = start_links(colours, previous_colours, labels, flow, back.trust, settings)
             add_temporal_costs(links, energy.costs)
-        labels = solver.minimise_from_last(energy) if reuse else solver.minimise(energy)
-        previous_colours = colours
-        yield Solution(labels, energy, links)
+        solved = solver.minimise_from_last(energy) if age else solver.minimise(energy)
+        finished = _finished(solved, now)
+        labels, previous_colours = (
+            resize_labels(finished, shape) if now.keyframe is not None else solved,
+            colours,
+        )
+        next_is_fresh = age + 1 == settings.fresh_every
+        yield Solution(finished, _state_of(labels, past) if next_is_fresh else None, energy, links)
+
+
+def _finished(labels: Array, now: Prepared) -> Array:
+    labels = resize_labels(labels, now.full_shape)
+    return labels if now.keyframe is None else np.where(now.keyframe == VOID, labels, now.keyframe)
+
+
+def _state_of(labels: Array, past: Past) -> State:
+    return {
+        "labels": labels,
+        **past.evidence._asdict(),
+        **(past.anchor._asdict() if past.anchor else {}),
+    }
+
+
+def _past_from(state: State) -> Past:
+    anchor = Anchor(*(state[name] for name in Anchor._fields)) if "mask" in state else None
+    return Past(Evidence(*(state[name] for name in Evidence._fields)), anchor)

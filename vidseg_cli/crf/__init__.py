@@ -1,0 +1,1 @@
+"""A higher-order CRF (Cheng and Ahuja, 2012): frames in, region tubes out."""

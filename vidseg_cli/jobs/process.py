@@ -1,0 +1,16 @@
+"""Setting up a process that runs jobs. It must be done before NumPy is loaded."""
+
+import logging
+import os
+import signal
+import sys
+
+log = logging.getLogger("vidseg_cli")
+
+
+def set_up(log_level: int) -> None:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # --threads governs all.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    log.handlers = [logging.StreamHandler()]
+    log.handlers[0].setFormatter(logging.Formatter("vidseg: %(message)s"))
+    log.setLevel(log_level)

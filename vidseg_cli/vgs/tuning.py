@@ -1,0 +1,70 @@
+"""Searching for the weights that suit some labelled frames."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from vidseg_cli.vgs.settings import VgsSettings
+
+CHOICES = {
+    "smoothing": (0, 0.6, 0.85, 0.95, 0.98),
+    "smoothing_contrast": (0.2, 0.4, 0.8, 1.6),
+    "memory": (0, 0.4, 0.65, 0.8, 0.9, 0.97),
+    "tolerance": (0.35, 0.7, 1.4, 2.8),
+    "probability_floor": (0.001, 0.005, 0.02, 0.06),
+    "potts_weight": (0, 1, 2.5, 5, 9, 15),
+    "edge_contrast": (0.3, 0.6, 1.2, 2.4),
+    "edge_floor": (0, 0.02, 0.08, 0.25),
+    "temporal_weight": (0, 0.2, 0.45, 0.8, 1.4, 2.4),
+}
+_TEMPORAL = ("memory", "tolerance", "temporal_weight")
+_SWEEPS = 3
+_LEAST_GAIN = 0.03
+"""Points of mIoU below which a change is more likely luck."""
+_FLICKER_PRICE = 10
+"""The points of mIoU that would pay for doubling the flicker."""
+
+
+class Quality(NamedTuple):
+    miou: float
+    flicker: float | None
+
+
+def search(start: VgsSettings, measure: Callable[[VgsSettings], Quality]) -> VgsSettings:
+    """Walk along one weight after another while that pays. Flicker may rise only on the way."""
+    seen = {start: measure(start)}
+    allowed = seen[start].flicker
+
+    def excess(settings: VgsSettings) -> float:
+        return (
+            max((seen[settings].flicker or 0) - allowed, 0) / (allowed + 0.1)
+            if allowed is not None
+            else 0
+        )
+
+    def worth(settings: VgsSettings) -> float:
+        if settings not in seen:
+            seen[settings] = measure(settings)
+        return seen[settings].miou - _FLICKER_PRICE * excess(settings)
+
+    best = start
+    for _ in range(_SWEEPS):
+        before = best
+        for key in (key for key in CHOICES if start.solver == "vgs" or key not in _TEMPORAL):
+            for direction in (1, -1):
+                for candidate in _steps(best, key, direction):
+                    if worth(candidate) < worth(best) + _LEAST_GAIN:
+                        break
+                    best = candidate
+        if best == before:
+            break
+    return max(
+        (each for each in seen if not excess(each)),
+        key=lambda each: worth(each) + _LEAST_GAIN * (each in (start, best)),
+    )
+
+
+def _steps(settings: VgsSettings, key: str, direction: int) -> Iterator[VgsSettings]:
+    now = getattr(settings, key)
+    for value in CHOICES[key][::direction]:
+        if now is not None and (value - now) * direction > 0:
+            yield settings.model_copy(update={key: float(value)})
