@@ -2,8 +2,10 @@ import logging
 from itertools import islice
 from types import SimpleNamespace
 
+import cv2
+import numpy as np
 import pytest
-from helpers import QUICK_TRAINING, save_pictures, vidseg
+from helpers import QUICK_TRAINING, save_pictures, save_scores, vidseg
 
 from vidseg_cli.jobs import street
 
@@ -27,7 +29,17 @@ def clip(tmp_path_factory):
     few = save_pictures(root / "few", {f"{n:06d}": masks[n] for n in (0, 5, 11)})
     model = root / "model.npz"
     vidseg("train-pbt", frames, few, "--classes", classes, "-o", model, *QUICK_TRAINING)
+    random = np.random.default_rng(0)
+    shares = [
+        cv2.resize(np.eye(8, dtype="f4")[mask], (40, 30), interpolation=cv2.INTER_AREA)
+        for mask in masks
+    ]
+    logits = np.float32(
+        [4 * each.transpose(2, 0, 1) + random.normal(0, 1, (8, 30, 40)) for each in shares]
+    )
     return SimpleNamespace(
+        logits=logits,
+        scores=save_scores(root / "scores", logits),
         pictures=pictures,
         masks=masks,
         frames=frames,

@@ -1,4 +1,7 @@
 import json
+import subprocess
+import sys
+import time
 from fractions import Fraction
 from pathlib import Path
 
@@ -88,3 +91,36 @@ def snapshot(folder):
     return {
         path.relative_to(folder): path.is_file() and path.read_bytes() for path in folder.rglob("*")
     }
+
+
+def read_ids(path):
+    """Tube ids (frames, height, width) from either output form, by the documented formula."""
+    if path.is_dir():
+        colours = read_pictures(path)
+    else:
+        with av.open(str(path)) as container:
+            colours = [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
+    return np.array(colours).astype(int) @ [1, 256, 65536]
+
+
+def save_scores(folder, scores):
+    folder.mkdir(parents=True)
+    for number, each in enumerate(scores):
+        np.save(folder / f"{number:06d}.npy", each)
+    return folder
+
+
+def start(*arguments, **options):
+    """Start a command as a process of its own."""
+    command = [sys.executable, "-m", "vidseg_cli", *map(str, arguments)]
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
+    )
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+    return result

@@ -12,9 +12,9 @@ from vidseg_cli.pbt.forest import LEAF, VOTE_UNIT, join, posterior
 from vidseg_cli.pbt.growing import bin_samples, grow_tree
 from vidseg_cli.pbt.settings import PbtSettings
 from vidseg_cli.pbt.storage import from_arrays, to_arrays
-from vidseg_cli.pbt.training import Example, thin_out, train
+from vidseg_cli.pbt.training import Example, train
 from vidseg_cli.pbt.views import draw_view
-from vidseg_cli.workers import Workers
+from vidseg_cli.workers import Workers, thin_out
 
 QUICK = PbtSettings(stages=2, trees=2, depth=5, rounds=8, features=128, min_samples=20)
 
@@ -143,6 +143,6 @@ def test_training_is_seeded_whatever_the_threads_and_survives_storage(clip):
 
 
 def test_very_many_examples_are_thinned_evenly():
-    kept = thin_out(range(10_000))
+    kept = thin_out(range(10_000), 2400)
     assert len(kept) < 2500
     assert kept == list(range(0, 10_000, kept[1]))

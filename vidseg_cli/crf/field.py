@@ -19,7 +19,10 @@ class Lists(NamedTuple):
     def gather(cls, keys: Array, items: Array, values: Array, count: int) -> "Lists":
         """Items keep their order within each of the `count` lists."""
         lists = cls(np.zeros(count + 2, np.int32), *np.empty((2, len(keys)), np.int32))
-        _gather(*(np.ascontiguousarray(each, np.int32) for each in (keys, items, values)), lists)
+        keys, items, values = (
+            np.ascontiguousarray(each, np.int32) for each in (keys, items, values)
+        )
+        _gather(keys, items, values, lists)
         return lists._replace(start=lists.start[:-1])
 
     def keys(self) -> Array:

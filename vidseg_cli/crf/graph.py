@@ -10,7 +10,7 @@ from vidseg_cli.kernels import inline, kernel
 from vidseg_cli.lanes import load, store
 
 AREA, LOOKS, X, MOMENTS = 0, 1, 6, 8
-"""Columns of `RegionGraph.sums`: area; five of looks (LUV, texture); x and y; all times the area."""
+"""Columns of `RegionGraph.sums`: area; then looks (LUV, texture), x and y, times the area."""
 PLACE = slice(X, MOMENTS)
 NONE = -1
 
@@ -25,7 +25,8 @@ class Edges(NamedTuple):
 
     @classmethod
     def allocate(cls, count: int) -> "Edges":
-        return cls(*np.empty((2, count), np.int32), np.empty(count, np.float32))
+        first, second = np.empty((2, count), np.int32)
+        return cls(first, second, np.empty(count, np.float32))
 
     @classmethod
     def joined(cls, parts: Iterable["Edges"], offsets: Iterable[int]) -> "Edges":
@@ -96,7 +97,7 @@ def edge_between(edges: Edges, index: EdgeIndex, count: int, one: int, other: in
 
 @inline
 def add_contact(
-    edges: Edges, index: EdgeIndex, count: int, one: int, other: int, contact: float
+    edges: Edges, index: EdgeIndex, count: int, one: int, other: int, contact: Any
 ) -> int:
     """Returns the new number of edges."""
     if one == other:
@@ -113,7 +114,7 @@ def add_row(sums: Array, into: int, source: Array, row: int) -> None:
 
 
 @inline
-def squared_distance(means: Array, one: int, others: Array, other: int) -> Any:
+def squared_distance(means: Array, one: Any, others: Array, other: Any) -> Any:
     """Between the looks in two rows of means."""
     total = np.float32(0)
     for axis in range(LOOKS, X):
@@ -128,12 +129,12 @@ def root_of(parent: Array, node: int) -> int:
     while parent[np.uint32(node)] != node:
         parent[np.uint32(node)] = parent[np.uint32(parent[np.uint32(node)])]
         node = parent[np.uint32(node)]
-    return node
+    return int(node)
 
 
 @inline
 def number_groups(parent: Array) -> int:
-    """Turn a forest whose parents precede their children into group numbers. Returns their count."""
+    """Turn a forest whose parents precede their children into group numbers. Returns how many."""
     count = 0
     for node in range(len(parent)):
         is_root = parent[node] == node

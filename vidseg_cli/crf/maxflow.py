@@ -28,13 +28,14 @@ class FlowNetwork(NamedTuple):
 
     @classmethod
     def allocate(cls, nodes: int, arc_pairs: int) -> "FlowNetwork":
-        return cls(
+        first_arc, reached_by, queue = np.empty((3, nodes), np.int32)
+        head, next_arc = np.empty((2, 2 * arc_pairs), np.int32)
+        counts, excess, capacity = (
             np.zeros(2, np.int64),
             np.empty(nodes, np.int64),
-            *np.empty((3, nodes), np.int32),
-            *np.empty((2, 2 * arc_pairs), np.int32),
             np.empty(2 * arc_pairs, np.int64),
         )
+        return cls(counts, excess, first_arc, reached_by, queue, head, next_arc, capacity)
 
 
 @inline
@@ -65,7 +66,7 @@ def add_arcs(network: FlowNetwork, tail: int, head: int, forward: int, backward:
 
 @inline
 def max_flow(network: FlowNetwork) -> int:
-    """Returns the flow that crossed arcs. Afterwards `on_source_side` gives the least minimum cut."""
+    """Returns the flow that crossed arcs. Then `on_source_side` gives the least minimum cut."""
     total, pushed = 0, 1
     while pushed:
         pushed = _search(network)
@@ -81,10 +82,10 @@ def on_source_side(network: FlowNetwork, node: int) -> bool:
 @inline
 def _search(network: FlowNetwork) -> int:
     queued = done = pushed = 0
-    for node in range(network.counts[_NODES]):
-        network.reached_by[node] = _SOURCE if network.excess[node] > 0 else _UNSEEN
-        network.queue[queued] = node
-        queued += network.excess[node] > 0
+    for start in range(network.counts[_NODES]):
+        network.reached_by[start] = _SOURCE if network.excess[start] > 0 else _UNSEEN
+        network.queue[queued] = start
+        queued += network.excess[start] > 0
     while done < queued:
         arc = network.first_arc[np.uint32(network.queue[done])]
         done += 1
@@ -93,7 +94,7 @@ def _search(network: FlowNetwork) -> int:
             if network.capacity[np.uint32(arc)] > 0 and network.reached_by[node] == _UNSEEN:
                 network.reached_by[node] = arc
                 if network.excess[node] < 0:
-                    pushed += _augment(network, node)
+                    pushed += _augment(network, int(node))
                 if network.capacity[np.uint32(arc)] > 0:
                     network.queue[queued] = node
                     queued += 1

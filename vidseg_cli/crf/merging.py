@@ -96,7 +96,7 @@ def _match(tubes: Tubes, wanted: int) -> tuple[Array, int]:
 
 @kernel
 def _merge_costs(tubes: Tubes, means: Array, aloofness: Array, costs: Array, best: Array) -> None:
-    """Ward's criterion, less for tubes that touch much, and more for those that live side by side."""
+    """Ward's criterion, less for tubes that touch much, more for those that live side by side."""
     (sums, edges), lives = tubes
     for edge in range(len(costs)):
         one, other = np.uint32(edges.first[edge]), np.uint32(edges.second[edge])

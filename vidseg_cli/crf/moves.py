@@ -29,7 +29,8 @@ class Move(NamedTuple):
         leaves, cliques = len(field.neighbours.start) - 1, len(field.slopes)
         arcs = len(field.neighbours.item) + 2 * len(field.members.item)
         network = FlowNetwork.allocate(leaves + 2 * cliques + 1, arcs)
-        return cls(network, *np.empty((2, leaves), np.int32), np.full(leaves, NONE, np.int32))
+        leaf, alpha_cost = np.empty((2, leaves), np.int32)
+        return cls(network, leaf, alpha_cost, np.full(leaves, NONE, np.int32))
 
 
 @kernel
@@ -62,7 +63,7 @@ def swap(field: Field, labelling: Labelling, pairs: Array, move: Move) -> int:
             while other < end and leaves[other] < leaf:
                 other += 1
             label = labelling.label[leaf]
-            if other < end and leaves[other] == leaf and (label == alpha or label == beta):
+            if other < end and leaves[other] == leaf and (label == alpha) | (label == beta):
                 had_alpha += label == alpha
                 labelling.label[leaf], labelling.cost[leaf] = beta, costs[other]
                 count = _enter(labelling, move, leaf, costs[at])

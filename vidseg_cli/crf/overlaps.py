@@ -63,7 +63,9 @@ def flow_histograms(regions: Regions, flow: Array) -> Array:
         )
         > _STILL
     )
-    bins = moves * (1 + (angle * np.float32(4 / np.pi) + np.float32(0.5)).astype(np.uint8) % 8)
+    bins: Array = moves * (
+        1 + (angle * np.float32(4 / np.pi) + np.float32(0.5)).astype(np.uint8) % 8
+    )
     bins = cv2.resize(bins, regions.leaf_map.shape[::-1], interpolation=cv2.INTER_NEAREST)
     counts = np.zeros((len(regions.graph.sums), FLOW_BINS), np.float32)
     _count_bins(regions.leaf_map.ravel(), bins.ravel(), counts)

@@ -96,7 +96,7 @@ def _looks(frame: Array) -> Array:
 
 
 def _merge(graph: RegionGraph, limit: float) -> tuple[Array, int]:
-    """Merge neighbours, cheapest first, while it costs less than `limit`. Gives groups and count."""
+    """Merge neighbours, cheapest first, while that costs under `limit`. Gives groups and count."""
     group = np.arange(len(graph.sums), dtype=np.int32)
     order, bucket = np.empty((2, len(graph.edges.first)), np.int32)
     starts = np.zeros(_BUCKETS + 2, np.int32)

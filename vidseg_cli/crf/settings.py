@@ -37,7 +37,7 @@ class CrfSettings(Section):
     spatial_cliques: bool = True
     """Whether the inner nodes of each frame's tree are cliques."""
     moves: Literal["expansion", "swap", "both", "none"] = "expansion"
-    """How the energy is minimised. With `none`, every leaf is a tube until `--tubes` merges them."""
+    """How the energy is minimised. With `none`, only `--tubes` joins leaves into tubes."""
     refine: bool = True
     """With `--tubes`, merge first and solve the CRF over the merged tubes. Otherwise merge last."""
     cycles: int = Field(default=1, ge=1, le=100)

@@ -26,7 +26,7 @@ def basins(colours: Array) -> tuple[Array, RegionGraph]:
     Returns each pixel's basin as int32 (height, width), and the basins' graph, in pixels.
     """
     basin = np.empty(colours.shape[1:], np.int32)
-    count = _drain(colours, np.empty((3, basin.shape[1] + 1), np.float32), basin.ravel())
+    count = _drain(colours, np.empty((3, colours.shape[2] + 1), np.float32), basin.ravel())
     sums, edges = np.zeros((count, MOMENTS), np.float32), Edges.allocate(3 * count + 1)  # Planar.
     used = _survey(colours, basin, sums, EdgeIndex.allocate(count, len(edges.first)), edges)
     return basin, RegionGraph(sums, edges.head(used))

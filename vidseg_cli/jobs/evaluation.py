@@ -122,4 +122,4 @@ class Evaluation:
 
 
 def _together(runs: list[Scored]) -> dict[str, Any]:
-    return runs[0].figures | {"compared": other.figures for other in runs[1:]}
+    return runs[0].figures | ({"compared": runs[1].figures} if runs[1:] else {})

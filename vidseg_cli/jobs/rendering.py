@@ -30,7 +30,7 @@ from vidseg_cli.report.overlays import with_labels, with_tubes
 from vidseg_cli.workers import Workers, thin_out
 
 _MAX_WIDTH = 4096
-_SHEET_SIDE, _SHEET_WIDTH = 270, 1920
+_SHEET_SIDE, _SHEET_WIDTH = 270, 1600
 _MIN_WIDTH = 160
 
 

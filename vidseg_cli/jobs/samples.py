@@ -38,7 +38,7 @@ def match(
     pairing: PairingSettings,
     own: bool,
 ) -> Iterator[Matched]:
-    """If the predictions are our `own`, they are named after their frames, whatever the truth is."""
+    """Our `own` predictions are named after their frames, however the truth is named."""
     partners = Partners(predicted, truth, pairing) if truth else None
     pairs: Iterable[tuple[Entry | None, Entry]] = ((None, entry) for entry in predicted)
     if frames:

@@ -37,7 +37,8 @@ def score_tubes(
         )
     if len(classes) == 2:
         raise InputError(
-            "the truth has one value besides 0, which is read as unlabelled; for foreground and background give --classes binary"
+            "the truth has one value besides 0, which is read as unlabelled; for foreground "
+            "and background give --classes binary"
         )
     return {
         "kind": "tubes",

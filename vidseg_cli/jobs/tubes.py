@@ -59,7 +59,7 @@ class TubeJob(SegmentJob):
             run.settings.model_dump(include={"crf", "input"}),
             {"frames": identify(self.video)},
         )
-        levels = [{"count": count, "levels": sorted(self.tubes)} for count in self.tubes] or [None]
+        levels = [{"count": count, "levels": sorted(self.tubes)} for count in self.tubes] or [{}]
         manifests = {
             path: Manifest(kind="tubes", settings=settings | {"tubes": level}, inputs=inputs)
             for path, level in zip(self.masks(), levels, strict=True)

@@ -163,7 +163,7 @@ def _trial(
         changes = [
             count_changes(labels[at - 1], labels[at], tracks) for at, tracks in block.tracks.items()
         ]
-        return np.sum(counts, axis=0), np.sum([[0, 0], *changes], axis=0)
+        return np.sum(counts, axis=0), sum(changes, np.zeros(2, int))
 
     counts, changes = (
         np.sum(each, axis=0) for each in zip(*workers.map(solve, blocks), strict=True)

@@ -1,6 +1,7 @@
 """A segmentation network in an ONNX file."""
 
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -35,7 +36,7 @@ class Network:
         ):  # Its errors share no base.
             self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
         self._path, self._settings, inputs = path, settings, self._session.get_inputs()
-        shape = inputs[0].shape if len(inputs) == 1 and inputs[0].type in _ELEMENTS else ()
+        shape: Any = inputs[0].shape if len(inputs) == 1 and inputs[0].type in _ELEMENTS else ()
         if len(shape) != 4 or 3 not in (shape[1], shape[3]):
             found = ", ".join(f"{each.type} {each.shape}" for each in inputs)
             raise InputError(

@@ -28,7 +28,8 @@ def video_frame(picture: Array) -> av.VideoFrame:
     even = cv2.copyMakeBorder(
         picture, 0, len(picture) % 2, 0, picture.shape[1] % 2, cv2.BORDER_REPLICATE
     )
-    return av.VideoFrame.from_ndarray(cv2.cvtColor(even, cv2.COLOR_RGB2YUV_I420), "yuv420p")
+    planes: Array = cv2.cvtColor(even, cv2.COLOR_RGB2YUV_I420)
+    return av.VideoFrame.from_ndarray(planes, "yuv420p")
 
 
 def write_video(

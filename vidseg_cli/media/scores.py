@@ -36,7 +36,8 @@ class StackSource:
         self.path, shape = path, _map(path).shape
         if len(shape) not in (3, 4) or not shape[0]:
             raise InputError(
-                f"{path}: a stack of scores has frames along the first of 4 axes, but this is {shape}"
+                f"{path}: a stack of scores has frames along the first of 4 axes, but this is "
+                f"{shape}"
             )
         self.expected_count: int | None = shape[0]
 
@@ -78,12 +79,13 @@ class ScoreFormat(NamedTuple):
             if kind:
                 return cls(max(len(planes), 2), class_last, kind == "probabilities")
             doubt = InputError(
-                f"{origin}: values from 0 to 1 that do not sum to 1 may be logits or probabilities; say which with --scores-kind"
+                f"{origin}: values from 0 to 1 that do not sum to 1 may be logits or "
+                "probabilities; say which with --scores-kind"
             )
         raise doubt
 
     def logits(self, load: Callable[[], Array], origin: str) -> Array:
-        """float32 (classes, rows, columns), thinned out if there are more than the solver can use."""
+        """float32 (classes, rows, columns), thinned out if the solver cannot use them all."""
 
         def planes() -> Array:
             scores = _three_axes(load(), origin)
@@ -104,7 +106,8 @@ class ScoreFormat(NamedTuple):
             )
         if self.probabilities and scores.min() < -1e-4:
             raise InputError(
-                f"{origin}: holds negative probabilities; if they are logits, give --scores-kind logits"
+                f"{origin}: holds negative probabilities; if they are logits, give "
+                "--scores-kind logits"
             )
         if len(scores) == 1:  # The second of two classes alone, as a sigmoid's input or output.
             scores = np.concatenate([1 - scores if self.probabilities else 0 * scores, scores])
@@ -173,7 +176,8 @@ def _is_class_last(
         if len(supported := [last for last in layouts if evidence(last)]) == 1:
             return supported[0]
     raise InputError(
-        f"{origin}: either end of the shape {scores.shape} may be the classes; say which with --scores-layout"
+        f"{origin}: either end of the shape {scores.shape} may be the classes; say which with "
+        "--scores-layout"
     )
 
 
@@ -198,7 +202,7 @@ def _sample(scores: Array, class_last: bool) -> Array:
 
 
 def _thinned(planes: Callable[[], Array]) -> Array:
-    """Evenly spaced rows and columns. Each band is mapped anew, to keep little of the file in memory."""
+    """Evenly spaced rows and columns. Each band is mapped anew, so little stays in memory."""
     shape, scale = planes().shape, (MAX_SCORES / planes().size) ** 0.5
     counts = (max(1, int(length * scale)) for length in shape[1:])
     rows, columns = (

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -26,7 +27,7 @@ def open_video(path: Path) -> Iterator[tuple[av.container.InputContainer, av.Vid
     options = {"protocol_whitelist": "file", "max_pixels": str(MAX_PIXELS)}
     with (
         blaming(path, "cannot be read as video", av.FFmpegError),
-        av.open(f"file:{path.absolute()}", options=options, metadata_errors="replace") as container,
+        av.open(f"file:{path.absolute()}", options=options) as container,
     ):
         cover_art = av.stream.Disposition.attached_pic
         streams = [each for each in container.streams.video if not each.disposition & cover_art]
@@ -38,6 +39,11 @@ def open_video(path: Path) -> Iterator[tuple[av.container.InputContainer, av.Vid
 
 def to_rgb(frame: av.VideoFrame) -> Array:
     return frame.to_ndarray(format="rgb24", threads=1)
+
+
+def _fraction(ratio: Any) -> Fraction:
+    """From FFmpeg's ratio. One that is not set is 0."""
+    return Fraction(ratio.numerator, ratio.denominator) if ratio else Fraction(0)
 
 
 class VideoSource:
@@ -54,10 +60,10 @@ class VideoSource:
         self.path, self.stems, self._convert, self._threads = path, stems, convert, threads
         self._allow_truncated = allow_truncated
         with open_video(path) as (container, stream):
-            self.rate = stream.average_rate or stream.guessed_rate or DEFAULT_RATE
+            self.rate = _fraction(stream.average_rate or stream.guessed_rate) or DEFAULT_RATE
             seconds = (container.duration or 0) / av.time_base
             self.expected_count = stream.frames or round(seconds * self.rate) or None
-            self.pixel_aspect = Fraction(stream.sample_aspect_ratio or 1)
+            self.pixel_aspect = _fraction(stream.sample_aspect_ratio) or Fraction(1)
             first = next(container.decode(stream), None)
             if first is None:
                 raise InputError(f"{path}: holds no frame that can be decoded")
@@ -70,7 +76,7 @@ class VideoSource:
         for number, frame in enumerate(self._frames()):
             if self.stems is not None and number >= len(self.stems):
                 raise InputError(f"{self.path}: holds more frames than its manifest lists")
-            unit = frame.time_base or 1 / self.rate
+            unit = _fraction(frame.time_base) or 1 / self.rate
             duration = frame.duration * unit or 1 / self.rate
             stamped = None if frame.pts is None else frame.pts * unit
             if stamped is None or (time is not None and stamped <= time):
@@ -104,9 +110,9 @@ class VideoSource:
             ends = dict.fromkeys(range(len(container.streams)), Fraction(0))
             for packet in container.demux():
                 stamp = packet.pts if packet.pts is not None else packet.dts
-                if stamp is not None and packet.stream.index in ends:
-                    end = (stamp + (packet.duration or 0)) * packet.time_base
-                    ends[packet.stream.index] = max(ends[packet.stream.index], end)
+                if stamp is not None and packet.stream_index in ends:
+                    end = (stamp + (packet.duration or 0)) * _fraction(packet.time_base)
+                    ends[packet.stream_index] = max(ends[packet.stream_index], end)
                 if packet.stream is stream:
                     if packet.is_corrupt:
                         reached = float(ends[stream.index])
@@ -120,7 +126,7 @@ class VideoSource:
         stream: av.VideoStream,
         ends: dict[int, Fraction],
     ) -> None:
-        unit = stream.time_base or 0
+        unit = _fraction(stream.time_base)
         if container.format.name == "avi":  # Its demuxer shrinks the duration to fit the file.
             declared, reached = stream.frames * unit, ends[stream.index]
         elif stream.duration and "matroska" not in container.format.name:

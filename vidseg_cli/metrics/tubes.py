@@ -1,6 +1,6 @@
 """Quality of region tubes, from a stream of frames.
 
-The measures are Xu and Corso's (CVPR 2012), with Cheng and Ahuja's majority vote and entropy (eq. 9).
+The measures are Xu and Corso's (CVPR 2012), with Cheng and Ahuja's vote and entropy (eq. 9).
 """
 
 from collections import defaultdict
@@ -14,7 +14,7 @@ from vidseg_cli.kernels import kernel
 
 _FRAMES, _VOLUME, _SCORED, _COLOUR, _LEVELS = 0, 1, 2, 3, 6
 _CLASSES = _LEVELS + 256
-"""Columns of a tube's row: three counts, sums of R, G and B, then histograms of grey and of class."""
+"""Columns of a tube's row: three counts, sums of R, G and B, histograms of grey and of class."""
 _NO_FRAME, _NO_TRUTH = read_only(np.empty((0, 3), np.uint8)), read_only(np.empty(0, np.uint8))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from vidseg_cli.arrays import Array
 
-_SMALLEST_FOR_FLOW = 16
+SMALLEST_SIDE = 16
 _WIDER_AREA = 91
 _LOST_SHARE = 0.045
 """Trust falls to 1/e where this share of the wider area is past the tolerance."""
@@ -49,7 +49,7 @@ def shrink(frame: Array, shape: tuple[int, ...]) -> Array:
     return frame if frame.shape[:2] == (rows, columns) else cv2.resize(frame, (columns, rows))
 
 
-def thumbnail(frame: Array, side: int, least: int = _SMALLEST_FOR_FLOW) -> Array:
+def thumbnail(frame: Array, side: int, least: int = SMALLEST_SIDE) -> Array:
     """The frame with its shorter side cut to `side`, but no side below `least`."""
     scale = min(1, side / min(frame.shape[:2]))
     return shrink(frame, tuple(max(least, round(n * scale)) for n in frame.shape[:2]))

@@ -14,8 +14,9 @@ def coloured(labels: Array, palette: bytes) -> Array:
 
 
 def with_labels(frame: Array, labels: Array, palette: bytes, opacity: float) -> Array:
-    """Void leaves the frame as it is."""
-    blended = cv2.addWeighted(frame, 1 - opacity, coloured(labels, palette), opacity, 0)
+    """The frame is greyed, so that hues are the legend's. Void leaves it as it is."""
+    grey = cv2.cvtColor(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+    blended = cv2.addWeighted(grey, 1 - opacity, coloured(labels, palette), opacity, 0)
     return cv2.copyTo(frame, (labels == VOID).view(np.uint8), blended)
 
 
@@ -27,7 +28,9 @@ def with_tubes(frame: Array, ids: Array, opacity: float) -> Array:
     outline = np.zeros(ids.shape, bool)
     outline[1:] = ids[1:] != ids[:-1]
     outline[:, 1:] |= ids[:, 1:] != ids[:, :-1]
-    return cv2.copyTo(cv2.bitwise_not(blended) >> 2 ^ 255, outline.view(np.uint8), blended)
+    return cv2.copyTo(
+        cv2.convertScaleAbs(blended, alpha=0.25, beta=191), outline.view(np.uint8), blended
+    )
 
 
 def errors(labels: Array, truth: Array) -> Array:

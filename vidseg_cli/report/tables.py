@@ -31,9 +31,12 @@ HEADINGS = {
 
 def runs(figures: dict[str, Any]) -> dict[str, dict[str, Any]]:
     """The run, then the one that it is compared with, under names that differ."""
-    other = figures.get("compared")
-    name = other and other["name"] + " (compared)" * (other["name"] == figures["name"])
-    return {figures["name"]: figures} | ({name: other} if other else {})
+    if not (other := figures.get("compared")):
+        return {figures["name"]: figures}
+    return {
+        figures["name"]: figures,
+        other["name"] + " (compared)" * (other["name"] == figures["name"]): other,
+    }
 
 
 def parts(figures: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -97,7 +100,8 @@ def readable(figures: dict[str, Any]) -> str:
     sizes = ", ".join(f"{width}x{height}" for width, height in figures["resolutions"][:3])
     if figures["kind"] == "tubes":
         head, *body = tube_rows(figures)
-        return f"Tubes at {sizes}.\n\n{tabulate(body, head, disable_numparse=True, colalign=['left'] + ['right'] * (len(head) - 1))}"
+        sides = ["left"] + ["right"] * (len(head) - 1)
+        return f"Tubes at {sizes}.\n\n{tabulate(body, head, disable_numparse=True, colalign=sides)}"
     blocks = [
         f"Classes {figures['table']} at {sizes}; figures in %.",
         as_text(summary_rows(parts(figures), "sequence")),
