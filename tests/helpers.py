@@ -62,14 +62,14 @@ def save_video(
     """`times` are in milliseconds."""
     with av.open(str(path), "w", options=options or {}) as container:
         stream = container.add_stream(codec, 25)
-        stream.height, stream.width = pictures[0].shape[:2]
-        stream.pix_fmt = pixels
+        stream.cctx.height, stream.cctx.width = pictures[0].shape[:2]
+        stream.cctx.pix_fmt = pixels
         if times:
-            stream.codec_context.time_base = Fraction(1, 1000)
+            stream.cctx.time_base = Fraction(1, 1000)
         if "rotation" in properties:
             stream.set_display_rotation(properties.pop("rotation"))
         for name, value in properties.items():
-            setattr(stream.codec_context, name, value)
+            setattr(stream.cctx, name, value)
         for number, picture in enumerate(pictures):
             frame = av.VideoFrame.from_ndarray(picture, "rgb24")
             frame.pts, frame.time_base = (

@@ -30,7 +30,7 @@ def test_temporal_costs_and_final_links_follow_eqs_6_to_9(classes, stiffness):
     flow = random.uniform(-1.4, 1.4, (height, width, 2)).astype(np.float32)
     trust = random.random((height, width), np.float32)
     settings = VgsSettings(temporal_weight=2, link_falloff=0.01, link_stiffness=stiffness)
-    links = start_links(now, before, previous, flow, trust, settings)
+    links = start_links(now, before, previous, Motion(flow, trust), settings)
     costs = np.zeros((height, width, -(-classes // 16) * 16), np.int16)
     add_temporal_costs(links, costs)
     labels = np.roll(previous, 1, axis=1)
@@ -75,7 +75,9 @@ def test_unary_costs_are_floored_negative_logarithms():
 def test_costs_reach_pixels_as_by_bilinear_resizing(shape):
     costs = np.random.default_rng(0).integers(0, 3000, (5, 6, 32)).astype(np.int16)
     expected = cv2.resize(costs.astype(np.float32), shape[::-1])
-    np.testing.assert_allclose(to_pixels(costs, shape), expected, atol=0.51)
+    np.testing.assert_allclose(
+        to_pixels(costs, np.empty((*shape, 16), np.int16)), expected, atol=0.51
+    )
 
 
 def test_potts_weights_are_plain_or_fall_at_colour_edges():

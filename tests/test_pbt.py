@@ -8,7 +8,7 @@ from vidseg_cli.arrays import VOID, seeded
 from vidseg_cli.pbt.boosting import BINS, GROUP, boost, positive_shares, split_classes
 from vidseg_cli.pbt.channels import CHANNELS, TEXTURE, frame_channels
 from vidseg_cli.pbt.features import cell_features, compute_planes, draw_pool
-from vidseg_cli.pbt.forest import LEAF, VOTE_UNIT, join, posterior
+from vidseg_cli.pbt.forest import FAINT, LEAF, VOTE_UNIT, join, posterior
 from vidseg_cli.pbt.growing import bin_samples, grow_tree
 from vidseg_cli.pbt.settings import PbtSettings
 from vidseg_cli.pbt.storage import from_arrays, to_arrays
@@ -27,8 +27,8 @@ def all_features(pool, channels):
 
 
 def test_features_are_differences_of_box_means():
-    channels = seeded(0).integers(0, 256, (CHANNELS + 2, 7, 13), np.uint8)
-    pool, margin = draw_pool(128, 2, seeded(1)), 40
+    channels = seeded(0).integers(0, 256, (CHANNELS + 4, 7, 37), np.uint8)
+    pool, margin = draw_pool(64, 2, seeded(1)), 40
     padded = np.pad(channels, ((0, 0), (margin, margin), (margin, margin)), "edge")
 
     def box_mean(row, column, plane, down, across):
@@ -41,7 +41,7 @@ def test_features_are_differences_of_box_means():
             np.clip(box_mean(*cell, *plus) - box_mean(*cell, *minus) + 128, 0, 255)
             for plus, minus in pool.probes
         ]
-        for cell in np.ndindex(7, 13)
+        for cell in np.ndindex(7, 37)
     ]
     np.testing.assert_array_equal(all_features(pool, channels), expected)
 
@@ -68,7 +68,7 @@ def test_posterior_is_tus_recursion(ambiguity):
     settings = QUICK.model_copy(update={"sharpness": 1.0})
     forest = join([grow_tree(table, np.arange(len(labels)), settings, seeded(n)) for n in range(3)])
 
-    def recurse(node, x):
+    def recurse(node, x, mass=1):
         if forest.child[node] == LEAF:
             return forest.histogram[node]
         stumps = slice(*forest.first_stump[node : node + 2])
@@ -76,7 +76,12 @@ def test_posterior_is_tus_recursion(ambiguity):
         q = 1 / (1 + np.exp(-2 * (forest.bias[node] + votes.sum() / VOTE_UNIT)))
         sides = ((forest.child[node], 1 - q), (forest.child[node] + 1, q))
         return sum(
-            share * (recurse(child, x) if share >= 0.5 - ambiguity else forest.histogram[child])
+            share
+            * (
+                recurse(child, x, mass * share)
+                if share >= 0.5 - ambiguity and mass * share >= FAINT
+                else forest.histogram[child]
+            )
             for child, share in sides
         )
 
@@ -92,7 +97,7 @@ def test_boosting_learns_a_sum_that_no_stump_can():
 
     def accuracy(rounds):
         stumps, bias = boost(
-            bins, np.array([0]), targets, np.ones(3000, np.float32), PbtSettings(rounds=rounds)
+            bins, np.array([0]), targets, np.ones(3000, np.float32), rounds, PbtSettings()
         )
         return np.mean((positive_shares(bins[0], np.arange(3000), stumps, bias) > 0.5) == targets)
 
@@ -104,7 +109,7 @@ def test_boosting_stops_when_no_stump_beats_chance():
     bins = seeded(0).integers(0, BINS, (1, 20000, GROUP), np.uint8)
     targets = seeded(1).integers(0, 2, 20000, np.uint8)
     stumps, _ = boost(
-        bins, np.array([0]), targets, np.ones(20000, np.float32), PbtSettings(max_error=0.45)
+        bins, np.array([0]), targets, np.ones(20000, np.float32), 64, PbtSettings(max_error=0.45)
     )
     assert len(stumps.vote) == 0
 

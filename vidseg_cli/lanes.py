@@ -68,6 +68,10 @@ def first_bit(word: Any) -> int:
     return (int(word) & -int(word)).bit_length() - 1
 
 
+def count_bits(word: Any) -> int:
+    return int(word).bit_count()
+
+
 class _Vector(types.Type):  # type: ignore[misc]
     def __init__(self, element: Any, count: int) -> None:
         self.element, self.count = element, count
@@ -187,6 +191,11 @@ def _bits(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 def _first_bit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     word = context.cast(builder, arguments[0], signature.args[0], types.uint64)
     return builder.cttz(word, ir.IntType(1)(1))
+
+
+@_compiled(count_bits, lambda word: types.int64)
+def _count_bits(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.ctpop(context.cast(builder, arguments[0], signature.args[0], types.uint64))
 
 
 def _binary(function: Any, typer: Any, emit: Callable[..., Any]) -> None:

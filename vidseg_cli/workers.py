@@ -67,3 +67,7 @@ class Workers:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+    def each(self, function: Callable[[Item], object], items: Iterable[Item]) -> None:
+        """Call it on all the items, and wait."""
+        deque(self._pool.map(function, items) if self._pool else map(function, items), maxlen=0)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from vidseg_cli.arrays import VOID
-from vidseg_cli.errors import InputError
+from vidseg_cli.errors import InputError, blaming
 from vidseg_cli.jobs.run import Run
 from vidseg_cli.media.classes import ClassTable, load_table
 from vidseg_cli.media.frames import open_frames
@@ -17,7 +17,7 @@ from vidseg_cli.media.pairing import fitted_mask, pair
 from vidseg_cli.media.publishing import publishing
 from vidseg_cli.media.source import Entry
 from vidseg_cli.pbt.storage import to_arrays
-from vidseg_cli.pbt.training import MAX_VIEWS, Example, train, working_example
+from vidseg_cli.pbt.training import MAX_VIEWS, Example, TooFewLabelsError, train, working_example
 from vidseg_cli.workers import Workers, thin_out
 
 _log = logging.getLogger(__name__)
@@ -43,9 +43,10 @@ def train_model(run: Run, frames_path: Path, labels_path: Path, classes: str, ou
         decoder.warn_of_strays()
         _check_classes(examples, table, labels_path)
         _log.info(f"training on {len(examples)} labelled frames")
-        with run.progress(
-            None, "training", settings.pbt.stages * settings.pbt.trees, "tree"
-        ) as bar:
+        with (
+            run.progress(None, "training", settings.pbt.stages * settings.pbt.trees, "tree") as bar,
+            blaming(labels_path, "cannot be used", TooFewLabelsError),
+        ):
             classifier = train(examples, len(table.classes), settings.pbt, workers, bar.update)
         header = ModelHeader(
             classes=table,

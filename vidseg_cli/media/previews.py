@@ -40,8 +40,8 @@ def write_video(
     rate = first.rate
     with av.open(f"file:{path}", "w", "mp4", {"movflags": "+faststart"}) as container:
         stream = container.add_stream("libx264", rate, {"preset": "veryfast", "crf": str(quality)})
-        stream.width, stream.height, stream.pix_fmt = picture.width, picture.height, "yuv420p"
-        codec = stream.codec_context
+        codec = stream.cctx
+        codec.width, codec.height, codec.pix_fmt = picture.width, picture.height, "yuv420p"
         stream.time_base = codec.time_base = _TICK
         codec.thread_count, codec.thread_type, codec.max_b_frames = threads, "AUTO", 0
         codec.colorspace, codec.color_range = _BT_601, _LIMITED_RANGE

@@ -31,9 +31,9 @@ def open_video(path: Path) -> Iterator[tuple[av.container.InputContainer, av.Vid
     ):
         cover_art = av.stream.Disposition.attached_pic
         streams = [each for each in container.streams.video if not each.disposition & cover_art]
-        if not streams or not streams[0].codec_context or streams[0].name in _TEXT_AS_VIDEO:
+        if not streams or not streams[0].cctx or streams[0].cctx.name in _TEXT_AS_VIDEO:
             raise InputError(f"{path}: holds no video")
-        check_frame_size(path, streams[0].width, streams[0].height)
+        check_frame_size(path, streams[0].cctx.width, streams[0].cctx.height)
         yield container, streams[0]
 
 
@@ -106,7 +106,7 @@ class VideoSource:
 
     def _decode(self) -> Iterator[av.VideoFrame]:
         with open_video(self.path) as (container, stream):
-            stream.codec_context.thread_count, stream.thread_type = self._threads, "AUTO"
+            stream.cctx.thread_count, stream.cctx.thread_type = self._threads, "AUTO"
             ends = dict.fromkeys(range(len(container.streams)), Fraction(0))
             for packet in container.demux():
                 stamp = packet.pts if packet.pts is not None else packet.dts

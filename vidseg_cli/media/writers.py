@@ -160,9 +160,10 @@ class VideoWriter:
     def _open_piece(self, frame: av.VideoFrame, rate: Fraction) -> av.container.OutputContainer:
         container = av.open(f"file:{self._folder / str(self._pieces)}", "w", "matroska")
         stream = container.add_stream("ffv1", rate)
-        stream.width, stream.height, stream.pix_fmt = frame.width, frame.height, frame.format.name
-        stream.time_base = stream.codec_context.time_base = _MILLISECOND
-        stream.codec_context.thread_count = stream.codec_context.gop_size = 1
+        codec = stream.cctx
+        codec.width, codec.height, codec.pix_fmt = frame.width, frame.height, frame.format.name
+        stream.time_base = codec.time_base = _MILLISECOND
+        codec.thread_count = codec.gop_size = 1
         return container
 
 

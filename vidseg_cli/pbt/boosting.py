@@ -52,10 +52,10 @@ def split_classes(bins: Array, labels: Array, weights: Array, classes: int) -> A
 
 
 def boost(
-    bins: Array, groups: Array, targets: Array, weights: Array, settings: PbtSettings
+    bins: Array, groups: Array, targets: Array, weights: Array, rounds: int, settings: PbtSettings
 ) -> tuple[Stumps, float]:
     """Gentle AdaBoost on stumps, for targets of 0 and 1. Returns the stumps and the bias."""
-    stumps = Stumps(*(np.empty(settings.rounds, kind) for kind in (np.uint16, np.uint8, np.int16)))
+    stumps = Stumps(*(np.empty(rounds, kind) for kind in (np.uint16, np.uint8, np.int16)))
     histograms = np.empty((2, GROUP, BINS), np.float32)
     count, bias = _boost(
         bins,

@@ -9,13 +9,19 @@ import numpy as np
 from vidseg_cli.arrays import Array, round_up
 from vidseg_cli.kernels import inline, kernel
 from vidseg_cli.lanes import Lanes, higher, load, store
+from vidseg_cli.motion.flow import shrink
+from vidseg_cli.pbt.regional import regional_means
 
 CELL = 4
 """The side of a cell in pixels, which is the stride of the classifier."""
 
 MIDDLE = 128
 FLAT, POSITION, COLOUR, TEXTURE = range(1), range(1, 4), range(4, 16), range(16, 55)
-CHANNELS = TEXTURE.stop
+REGIONAL = range(55, 71)
+CHANNELS = REGIONAL.stop
+GUIDES = [4, 9, 10]
+"""The channels whose edges bound a regional mean."""
+_AVERAGED = [1, 3, 5, 6, 9, 10, 11, 12, 16, 17, 20, 23, 24, 29, 30, 33]
 
 _ORIENTATIONS = 6
 _COSINES = np.cos(np.arange(_ORIENTATIONS) * np.pi / _ORIENTATIONS).astype(np.float32)
@@ -27,12 +33,7 @@ _LOGARITHM = (np.log1p(np.arange(256) / 12) * 255 / np.log1p(255 / 12)).astype(n
 
 def working_frame(frame: Array, side: int) -> Array:
     """The frame with its shorter side at `side` pixels, and both sides in whole cells."""
-    width, height = size = working_size(frame.shape, side)
-    if frame.shape[:2] == (height, width):
-        return frame
-    while frame.shape[0] >= 2 * height and frame.shape[1] >= 2 * width:
-        frame = cv2.resize(frame, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return cv2.resize(frame, size, interpolation=cv2.INTER_LINEAR)
+    return shrink(frame, working_size(frame.shape, side)[::-1])
 
 
 def working_size(shape: tuple[int, ...], side: int) -> tuple[int, int]:
@@ -46,7 +47,7 @@ def frame_channels(frame: Array, side: int) -> Array:
     """Describe an RGB frame, scaled to `side`, as uint8 (CHANNELS, rows, columns)."""
     frame = working_frame(frame, side)
     rows, columns = frame.shape[0] // CELL, frame.shape[1] // CELL
-    channels = np.empty((CHANNELS, rows, columns), np.float32)
+    channels = np.empty((TEXTURE.stop, rows, columns), np.float32)
     grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
     channels[FLAT] = MIDDLE
     across = np.linspace(0, 255, columns, dtype=np.float32)
@@ -55,7 +56,10 @@ def frame_channels(frame: Array, side: int) -> Array:
     channels[POSITION[2]] = 2 * np.abs(across - 127.5)
     _colour(frame, grey, channels[COLOUR.start : COLOUR.stop])
     _texture(grey, channels[TEXTURE.start : TEXTURE.stop])
-    return np.clip(channels, 0, 255, out=channels).astype(np.uint8)
+    out = np.empty((CHANNELS, rows, columns), np.uint8)
+    _to_bytes(channels.ravel(), out.ravel())
+    out[REGIONAL.start :] = regional_means(out[_AVERAGED], out[GUIDES])
+    return out
 
 
 def _colour(frame: Array, grey: Array, out: Array) -> None:
@@ -142,7 +146,7 @@ def _add_responses(image: Array, row: int, column: int, sums: Array) -> None:
 
 @kernel
 def _pool_responses(image: Array, pool: int, sums: Array, out: Array) -> None:
-    """Average each response over squares of `pool` pixels. `image` has a border of one."""
+    """Average each response over squares of 1, 2 or 4 pixels. `image` has a border of one."""
     scale = np.float32(1 / (pool * pool))
     for row in range(out.shape[1]):
         sums[:] = 0
@@ -151,13 +155,20 @@ def _pool_responses(image: Array, pool: int, sums: Array, out: Array) -> None:
                 _add_responses(image, pixel_row, column, sums)
         for response in range(_RESPONSES):
             wide, cells = sums[response], out[response, row]
-            length = sums.shape[1]
-            while length * pool > sums.shape[1]:
-                length //= 2
-                for column in range(length):
-                    wide[column] = wide[2 * column] + wide[2 * column + 1]
-            for column in range(len(cells)):
-                cells[column] = wide[column] * scale
+            if pool == 4:
+                for cell in range(len(cells)):
+                    cells[cell] = scale * (
+                        wide[4 * cell]
+                        + wide[4 * cell + 1]
+                        + wide[4 * cell + 2]
+                        + wide[4 * cell + 3]
+                    )
+            elif pool == 2:
+                for cell in range(len(cells)):
+                    cells[cell] = scale * (wide[2 * cell] + wide[2 * cell + 1])
+            else:
+                for cell in range(len(cells)):
+                    cells[cell] = wide[cell]
 
 
 @kernel
@@ -169,3 +180,9 @@ def _normalise(responses: Array, contrast: Array) -> None:
     values = responses[0]
     for cell in range(len(values)):
         values[cell] = np.float32(24) * np.sqrt(values[cell])
+
+
+@kernel
+def _to_bytes(values: Array, out: Array) -> None:
+    for index in range(len(values)):
+        out[index] = min(max(np.int32(values[index]), np.int32(0)), np.int32(255))

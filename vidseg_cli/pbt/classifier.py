@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 
 from vidseg_cli.arrays import Array
-from vidseg_cli.pbt.channels import frame_channels
+from vidseg_cli.pbt.channels import GUIDES, frame_channels
 from vidseg_cli.pbt.features import Planes, Pool, compute_planes
 from vidseg_cli.pbt.forest import Forest, posterior
+from vidseg_cli.pbt.regional import regional_means
 
 
 class Stage(NamedTuple):
@@ -49,5 +50,6 @@ def as_context(probabilities: Array) -> Array:
 def stage_planes(pool: Pool, channels: Array, context: Array | None) -> Planes:
     if context is not None:
         size = channels.shape[2], channels.shape[1]
-        channels = np.concatenate([channels, [cv2.resize(plane, size) for plane in context]])
+        context = np.array([cv2.resize(plane, size) for plane in context])
+        channels = np.concatenate([channels, context, regional_means(context, channels[GUIDES])])
     return compute_planes(pool, channels)

@@ -8,12 +8,22 @@ import numpy as np
 from vidseg_cli.arrays import Array, round_up
 from vidseg_cli.kernels import inline, kernel
 from vidseg_cli.lanes import Lanes, bits, convert, higher, load, lower, select, spread, store
-from vidseg_cli.pbt.features import BLOCK, BLOCK_COLUMNS, BLOCK_ROWS, Planes, block_features
+from vidseg_cli.pbt.features import (
+    BLOCK,
+    BLOCK_COLUMNS,
+    BLOCK_ROWS,
+    STRIP,
+    Planes,
+    strip_features,
+    strip_scratch,
+)
 from vidseg_cli.pbt.settings import MAX_DEPTH
 
 LEAF = -1
 VOTE_UNIT = 48
 """Votes are integers: this many make 1 in H. The settings' limits keep sums within 16 bits."""
+FAINT = 0.05
+"""A cell goes no deeper with less than this share of its mass."""
 
 
 class Forest(NamedTuple):
@@ -65,7 +75,7 @@ def posterior(forest: Forest, planes: Planes, shape: tuple[int, ...], ambiguity:
     classes, (rows, columns) = forest.histogram.shape[1], shape
     out = np.empty((classes, round_up(rows, BLOCK_ROWS), round_up(columns, BLOCK_COLUMNS)), "f4")
     scratch = _Scratch(
-        np.empty((len(planes.offsets), BLOCK), np.uint8),
+        strip_scratch(planes),
         np.empty((classes, BLOCK), np.float32),
         np.empty(MAX_DEPTH + 2, np.int32),
         np.empty((MAX_DEPTH + 2, BLOCK), np.float32),
@@ -88,45 +98,59 @@ def _strength(forest: Forest, node: int, features: Array) -> Lanes:
     for signed in range(forest.first_stump[node], forest.first_stump[node + 1]):
         stump = np.uint64(signed)
         exceeds = load(features, forest.feature[stump] * BLOCK, BLOCK) > forest.threshold[stump]
-        votes = select(exceeds, votes + forest.vote[stump], votes)
+        votes = votes + select(exceeds, spread(forest.vote[stump], BLOCK), 0)
     strength = convert(votes, np.float32) * (1 / VOTE_UNIT) + forest.bias[node]
     return lower(higher(strength, -4), 4)
 
 
 @inline
-def _mix_in(forest: Forest, node: int, mass: Lanes, posterior: Array) -> None:
+def _mix_in(forest: Forest, child: int, low: Lanes, high: Lanes, posterior: Array) -> None:
+    """Add the histograms of two siblings, each by its mass."""
+    first, second = forest.histogram[child], forest.histogram[child + 1]
     for label in range(len(posterior)):
-        share = mass * forest.histogram[node, label]
+        share = low * first[label] + high * second[label]
         store(posterior, label * BLOCK, load(posterior, label * BLOCK, BLOCK) + share)
 
 
 @inline
-def _descend(forest: Forest, root: int, ambiguity: float, scratch: _Scratch) -> None:
-    """Take a block down a tree. A cell that avoids a child takes that child's histogram."""
-    scratch.waiting_node[0] = root
-    store(scratch.waiting_mass, 0, spread(np.float32(1 / len(forest.roots)), BLOCK))
-    waiting = 1
+def _going_on(forest: Forest, child: int, mass: Lanes, share: Lanes, ambiguity: float) -> Lanes:
+    """The part of a child's mass that goes through its classifier. The rest takes its histogram."""
+    faint = FAINT / len(forest.roots) if forest.child[child] != LEAF else 2.0
+    return select((share < 0.5 - ambiguity) | (mass < faint), 0, mass)
+
+
+@inline
+def _wait(scratch: _Scratch, waiting: int, node: int, mass: Lanes) -> int:
+    scratch.waiting_node[waiting] = node
+    store(scratch.waiting_mass, waiting * BLOCK, mass)
+    return waiting + int(bits(mass > 0) != 0)
+
+
+@inline
+def _descend(
+    forest: Forest, root: int, features: Array, ambiguity: float, scratch: _Scratch
+) -> None:
+    """Take a block down a tree."""
+    whole, waiting = spread(np.float32(1 / len(forest.roots)), BLOCK), 0
+    if forest.child[root] != LEAF:
+        waiting = _wait(scratch, waiting, root, whole)
+    else:
+        for label in range(len(scratch.posterior)):
+            total = (
+                load(scratch.posterior, label * BLOCK, BLOCK)
+                + whole * forest.histogram[root, label]
+            )
+            store(scratch.posterior, label * BLOCK, total)
     while waiting:
         waiting -= 1
-        node, mass = (
-            scratch.waiting_node[waiting],
-            load(scratch.waiting_mass, waiting * BLOCK, BLOCK),
-        )
-        if forest.child[node] == LEAF:
-            _mix_in(forest, node, mass, scratch.posterior)
-            continue
-        share = positive_share(_strength(forest, node, scratch.features))
-        for child in range(forest.child[node], forest.child[node] + 2):
-            share = 1 - share
-            settled = mass * share
-            if forest.child[child] != LEAF:
-                going_on = select(share < 0.5 - ambiguity, 0, settled)
-                if bits(going_on > 0):
-                    scratch.waiting_node[waiting] = child
-                    store(scratch.waiting_mass, waiting * BLOCK, going_on)
-                    waiting += 1
-                    settled = settled - going_on
-            _mix_in(forest, child, settled, scratch.posterior)
+        node = scratch.waiting_node[waiting]
+        child, share = forest.child[node], positive_share(_strength(forest, node, features))
+        mass = load(scratch.waiting_mass, waiting * BLOCK, BLOCK)
+        low, high = mass - mass * share, mass * share
+        low_on = _going_on(forest, child, low, 1 - share, ambiguity)
+        high_on = _going_on(forest, child + 1, high, share, ambiguity)
+        waiting = _wait(scratch, _wait(scratch, waiting, child, low_on), child + 1, high_on)
+        _mix_in(forest, child, low - low_on, high - high_on, scratch.posterior)
 
 
 @kernel
@@ -136,10 +160,12 @@ def _predict(
     classes, rows, columns = out.shape
     for row in range(0, rows, BLOCK_ROWS):
         for column in range(0, columns, BLOCK_COLUMNS):
-            block_features(planes, row, column, scratch.features)
+            if column % STRIP == 0:
+                strip_features(planes, row, column, scratch.features)
+            features = scratch.features[column % STRIP // BLOCK_COLUMNS]
             scratch.posterior[:] = 0
             for root in forest.roots:
-                _descend(forest, root, ambiguity, scratch)
+                _descend(forest, root, features, ambiguity, scratch)
             for label in range(classes):
                 for line in range(BLOCK_ROWS):
                     run = load(

@@ -19,7 +19,9 @@ from vidseg_cli.pbt.boosting import (
 from vidseg_cli.pbt.forest import LEAF, Forest
 from vidseg_cli.pbt.settings import PbtSettings
 
-_GROUPS_PER_NODE = 8
+_GROUPS_PER_NODE = 32
+_FEWEST_ROUNDS, _ROUNDS_PER_ROOT = 12, 0.55
+"""A node's rounds grow with the square root of its samples."""
 _PURE = 0.99
 _NO_STUMPS = Stumps(np.empty(0, np.uint16), np.empty(0, np.uint8), np.empty(0, np.int16))
 
@@ -96,13 +98,14 @@ def _train_node(
     settings: PbtSettings,
     random: np.random.Generator,
 ) -> tuple[Stumps, float]:
+    rounds = min(settings.rounds, max(_FEWEST_ROUNDS, int(_ROUNDS_PER_ROOT * len(samples) ** 0.5)))
     if len(samples) > settings.node_samples:
         chosen = np.sort(random.choice(len(samples), settings.node_samples, replace=False))
         samples, weights = samples[chosen], weights[chosen]
     groups = random.permutation(table.bins.shape[1] // GROUP)[:_GROUPS_PER_NODE]
     bins, labels = gather(table.bins, samples, groups), table.labels[samples]
     targets = split_classes(bins[0], labels, weights, table.classes)[labels]
-    return boost(bins, groups, targets, weights, settings)
+    return boost(bins, groups, targets, weights, rounds, settings)
 
 
 @kernel

@@ -17,8 +17,8 @@ class PbtSettings(Section):
     """Longest that a frame's shorter side may be when it is classified, in pixels."""
     stages: int = Field(default=3, ge=1, le=MAX_STAGES)
     """Auto-context stages. Each one after the first also sees the probabilities of the last."""
-    coarse_stages: int = Field(default=1, ge=0)
-    """How many of the first stages work at half size, for wider context. Never the last."""
+    coarse_stages: int = Field(default=2, ge=0)
+    """How many of the first stages work at half the size of the next, for wider context."""
     trees: int = Field(default=4, ge=1, le=256)
     """Trees averaged in each stage."""
     depth: int = Field(default=11, ge=1, le=MAX_DEPTH)
@@ -31,8 +31,10 @@ class PbtSettings(Section):
     """Scales each node's H. At 1, the shallow nodes' histograms drown out rare classes."""
     ambiguity: float = Field(default=0.35, ge=0, lt=0.5)
     """ε: a sample whose q is this close to 1/2 goes to both children."""
-    features: int = Field(default=2048, ge=64, le=MAX_FEATURES, multiple_of=64)
-    """Size of each stage's random pool of features."""
+    features: int = Field(default=1024, ge=64, le=MAX_FEATURES, multiple_of=64)
+    """How many features a stage uses."""
+    candidates: int = Field(default=3, ge=1, le=16)
+    """Random features drawn for each one that is kept. A trial forest chooses among them."""
     samples: int = Field(default=1_200_000, ge=100)
     """Most training cells in a stage. Each takes a byte of memory per feature."""
     node_samples: int = Field(default=10_000, ge=50)

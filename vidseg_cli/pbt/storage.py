@@ -57,7 +57,7 @@ def _stage(arrays: Mapping[str, Array], number: int, classes: int) -> Stage:
     forest = Forest(*(parts[name] for name in Forest._fields))
     side, ambiguity = int(parts["side"]), float(parts["ambiguity"])
     _require(1 <= side <= MAX_SIDE and 0 <= ambiguity < 0.5, "settings")
-    _check_pool(pool, CHANNELS + (classes if number else 0))
+    _check_pool(pool, CHANNELS + (2 * classes if number else 0))
     _check_forest(forest, len(pool.probes), classes)
     return Stage(side, ambiguity, pool, forest)
 

@@ -3,13 +3,16 @@
 Cell costs are int16 (rows, columns, padded labels), in the units of `Energy.costs`.
 """
 
+import functools
+
 import cv2
 import numpy as np
 
 from vidseg_cli.arrays import MAX_SCORES, Array, round_up
-from vidseg_cli.kernels import inline, kernel
-from vidseg_cli.lanes import Lanes, convert, load, store
-from vidseg_cli.vgs.energy import NAT, NEVER, WIDTH, colour_steps, likeness
+from vidseg_cli.kernels import kernel
+from vidseg_cli.lanes import load, store
+from vidseg_cli.smoothing import WIDTH, blend, load_layers, smooth, store_layers
+from vidseg_cli.vgs.energy import NAT, NEVER, colour_steps, likeness
 
 _CELL = 4
 _MIN_SIDE = 90
@@ -47,36 +50,24 @@ def unary_costs(scores: Array, weight: float, floor: float) -> Array:
 
 
 def smooth_along_edges(costs: Array, picture: Array, strength: float, contrast: float) -> None:
-    """The recursive domain transform (Gastal and Oliveira, 2011), guided by the cells' colours."""
+    """Spread costs between neighbouring cells as far as their colours are alike."""
     colours = np.ascontiguousarray(picture.transpose(2, 0, 1))
     right, down = colour_steps(colours, (strength * likeness(colours, contrast)).astype(np.float32))
-    _smooth(costs, right, down)
+    smooth(costs, right, down)
 
 
-def to_pixels(costs: Array, shape: tuple[int, ...], out: Array | None = None) -> Array:
-    """Bilinear resampling to (height, width), with the sampling positions of `cv2.resize`."""
-    out = np.empty((*shape[:2], costs.shape[2]), np.int16) if out is None else out
-    down, across = (
-        ((np.arange(pixels) + 0.5) * cells / pixels - 0.5).clip(0, cells - 1).astype(np.float32)
-        for pixels, cells in zip(shape[:2], costs.shape[:2], strict=True)
+def to_pixels(costs: Array, out: Array, rows: slice = slice(None)) -> Array:
+    """Fill some rows of the pixel costs bilinearly, with the sampling positions of `cv2.resize`."""
+    down, across = map(_positions, out.shape[:2], costs.shape[:2])
+    _to_pixels(
+        costs, down[rows], across, np.zeros((costs.shape[1] + 1, costs.shape[2]), "f4"), out[rows]
     )
-    _to_pixels(costs, down, across, np.zeros((costs.shape[1] + 1, costs.shape[2]), "f4"), out)
     return out
 
 
-@inline
-def load_costs(costs: Array, at: int) -> Lanes:
-    return convert(load(costs, at, WIDTH), np.float32)
-
-
-@inline
-def store_costs(costs: Array, at: int, values: Lanes) -> None:
-    store(costs, at, convert(values + 0.5, np.int32))
-
-
-@inline
-def blend(first: Lanes, second: Lanes, share: np.float32) -> Lanes:
-    return first + (second - first) * share
+@functools.lru_cache(maxsize=8)
+def _positions(pixels: int, cells: int) -> Array:
+    return ((np.arange(pixels) + 0.5) * cells / pixels - 0.5).clip(0, cells - 1).astype(np.float32)
 
 
 @kernel
@@ -91,44 +82,6 @@ def _unary_costs(
             out[cell, label] = NEVER
 
 
-@inline
-def _pull(costs: Array, cell: int, toward: int, share: np.float32) -> None:
-    labels = costs.shape[2]
-    for first in range(0, labels, WIDTH):
-        own, other = (
-            load_costs(costs, cell * labels + first),
-            load_costs(costs, toward * labels + first),
-        )
-        store_costs(costs, cell * labels + first, blend(own, other, share))
-
-
-@kernel
-def _smooth(costs: Array, right: Array, down: Array) -> None:
-    rows, columns = right.shape
-    # Across is swept a column at a time, so that consecutive steps do not wait for each other.
-    for top in range(0, rows, 8):
-        band = range(top, min(top + 8, rows))
-        for column in range(1, columns):
-            for row in band:
-                _pull(
-                    costs,
-                    row * columns + column,
-                    row * columns + column - 1,
-                    right[row, column - 1],
-                )
-        for column in range(columns - 2, -1, -1):
-            for row in band:
-                _pull(costs, row * columns + column, row * columns + column + 1, right[row, column])
-    for row in range(1, rows):
-        for column in range(columns):
-            _pull(
-                costs, row * columns + column, (row - 1) * columns + column, down[row - 1, column]
-            )
-    for row in range(rows - 2, -1, -1):
-        for column in range(columns):
-            _pull(costs, row * columns + column, (row + 1) * columns + column, down[row, column])
-
-
 @kernel
 def _to_pixels(costs: Array, down: Array, across: Array, line: Array, out: Array) -> None:
     rows, columns, labels = costs.shape
@@ -138,13 +91,13 @@ def _to_pixels(costs: Array, down: Array, across: Array, line: Array, out: Array
         below, share = min(above + 1, rows - 1), position - np.float32(above)
         for entry in range(0, stride, WIDTH):
             upper, under = (
-                load_costs(costs, above * stride + entry),
-                load_costs(costs, below * stride + entry),
+                load_layers(costs, above * stride + entry),
+                load_layers(costs, below * stride + entry),
             )
             store(line, entry, blend(upper, under, share))
         for position in across:
             left = int(position)
             for entry in range(left * labels, (left + 1) * labels, WIDTH):
                 west, east = load(line, entry, WIDTH), load(line, entry + labels, WIDTH)
-                store_costs(out, at, blend(west, east, position - np.float32(left)))
+                store_layers(out, at, blend(west, east, position - np.float32(left)))
                 at += WIDTH

@@ -4,14 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vidseg_cli.arrays import Array
+from vidseg_cli.arrays import VOID, Array
 from vidseg_cli.kernels import inline, kernel
-from vidseg_cli.lanes import Lanes, bits, convert, first_bit, load, lowest, select
+from vidseg_cli.lanes import Lanes, bits, convert, count_bits, first_bit, load, lower, lowest
+from vidseg_cli.smoothing import WIDTH
 
 NAT = 256
 """Integer cost of one nat."""
-WIDTH = 16
-"""Costs are handled this many labels at a time."""
 NEVER = 16383
 """The cost of the labels that pad a row to WIDTH. The settings' limits keep real costs below it."""
 DISTANCES = np.arange(3 * 255 + 1)
@@ -35,11 +34,11 @@ class Energy(NamedTuple):
         return sum(int(term.sum(dtype=np.int64)) for term in (own, across, below))
 
 
-def cheapest_labels(costs: Array) -> tuple[Array, Array]:
-    """Each pixel's cheapest label as uint8, and its lead over the next as int16."""
-    labels, leads = np.empty(costs.shape[:2], np.uint8), np.empty(costs.shape[:2], np.int16)
-    _cheapest_labels(costs.reshape(labels.size, -1), labels.ravel(), leads.ravel())
-    return labels, leads
+def cheapest_labels(costs: Array, lead: int = 0) -> tuple[Array, Array]:
+    """Each pixel's cheapest label as uint8; and the same, but void where another is within `lead`."""
+    labels, sure = np.empty((2, *costs.shape[:2]), np.uint8)
+    _cheapest_labels(costs.reshape(labels.size, -1), int(lead), labels.ravel(), sure.ravel())
+    return labels, sure
 
 
 def potts_weights(
@@ -113,14 +112,17 @@ def _colour_steps(colours: Array, step: int, curve: Array, distances: Array, out
 
 
 @kernel
-def _cheapest_labels(costs: Array, labels: Array, leads: Array) -> None:
+def _cheapest_labels(costs: Array, lead: int, labels: Array, sure: Array) -> None:
+    stride = costs.shape[1]
     for pixel in range(len(labels)):
-        best, second, label = NEVER, NEVER, 0
-        for first in range(0, costs.shape[1], WIDTH):
-            some = convert(load(costs, pixel * costs.shape[1] + first, WIDTH), np.uint16)
-            least, lane = cheapest_lane(some)
-            next_least = lowest(select(is_label(0, lane), NEVER, some))
-            second = min(max(best, least), second, next_least)
-            label = first + lane if least < best else label
-            best = min(best, least)
-        labels[pixel], leads[pixel] = label, second - best
+        at = pixel * stride
+        lows = load(costs, at, WIDTH)
+        for first in range(WIDTH, stride, WIDTH):
+            lows = lower(lows, load(costs, at + first, WIDTH))
+        least, label, close = lowest(convert(lows, np.uint16)), 0, 0
+        for first in range(stride - WIDTH, -1, -WIDTH):
+            some = load(costs, at + first, WIDTH)
+            ties = bits(some == least)
+            label = first + first_bit(ties) if ties else label
+            close += count_bits(bits(some < least + lead))
+        labels[pixel], sure[pixel] = label, VOID if close > 1 else label

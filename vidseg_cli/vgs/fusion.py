@@ -8,8 +8,7 @@ import numpy as np
 from vidseg_cli.arrays import Array
 from vidseg_cli.kernels import kernel
 from vidseg_cli.motion.flow import Motion
-from vidseg_cli.vgs.cells import blend, load_costs, store_costs
-from vidseg_cli.vgs.energy import WIDTH
+from vidseg_cli.smoothing import WIDTH, blend, load_layers, store_layers
 
 
 class Evidence(NamedTuple):
@@ -62,14 +61,18 @@ def _absorb(
                     (top * columns + left) * labels + first,
                 )
                 upper = blend(
-                    load_costs(other.costs, source), load_costs(other.costs, source + east), across
+                    load_layers(other.costs, source),
+                    load_layers(other.costs, source + east),
+                    across,
                 )
                 source += south
                 under = blend(
-                    load_costs(other.costs, source), load_costs(other.costs, source + east), across
+                    load_layers(other.costs, source),
+                    load_layers(other.costs, source + east),
+                    across,
                 )
-                store_costs(
+                store_layers(
                     out.costs,
                     at,
-                    blend(load_costs(own.costs, at), blend(upper, under, down), share),
+                    blend(load_layers(own.costs, at), blend(upper, under, down), share),
                 )

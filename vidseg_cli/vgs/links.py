@@ -13,26 +13,32 @@ import numpy as np
 from vidseg_cli.arrays import VOID, Array
 from vidseg_cli.kernels import inline, kernel
 from vidseg_cli.lanes import higher, load, select, spread, store
-from vidseg_cli.vgs.energy import DISTANCES, NAT, WIDTH, colour_distances, is_label
+from vidseg_cli.motion.flow import Motion
+from vidseg_cli.smoothing import WIDTH
+from vidseg_cli.vgs.energy import DISTANCES, NAT, colour_distances, is_label
 from vidseg_cli.vgs.settings import VgsSettings
 
 _WINDOW = np.array([(0, 0), (0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)])
 _FULL = 1 << 14
 """A support, Ψ, of 1."""
+_OUTSIDE = (np.uint8(255),) * 3
 
 
 class Links(NamedTuple):
     """What the links of one frame can reach. The moved arrays have a border of one pixel."""
 
-    steps: Array
-    """int16 (height, width, 2): x and y from each pixel to its initial correspondent."""
+    flow: Array
+    """float32 (height, width, 2): x and y from each pixel to its initial correspondent."""
+    trust: Array
     colours: Array
     """uint8 (3, height * width): this frame."""
+    previous_colours: Array
+    previous_labels: Array
     moved_colours: Array
     moved_labels: Array
     """uint8 (height + 2, width + 2). Void where a link would leave the frame."""
-    weight: Array
-    """uint16 (height, width): λ3 times the trust in each pixel's link."""
+    weight: np.float32
+    """λ3"""
     support: Array
     """uint16: Ψ (eq. 7) between equal labels, by colour distance."""
     stiffness: int
@@ -42,48 +48,73 @@ def start_links(
     colours: Array,
     previous_colours: Array,
     previous_labels: Array,
-    flow: Array,
-    trust: Array,
+    motion: Motion,
     settings: VgsSettings,
 ) -> Links:
-    """Link each pixel along `flow`. Colours are uint8 (3, height, width)."""
+    """Link each pixel along the flow. Colours are uint8 (3, height, width)."""
     height, width = previous_labels.shape
-    steps = np.empty((height, width, 2), np.int16)
-    moved = np.full((4, height + 2, width + 2), VOID, np.uint8)
-    _move(previous_colours, previous_labels, flow, steps, moved)
-    weight = (trust * np.float32(NAT * settings.temporal_weight)).astype(np.uint16)
+    moved = np.empty((4, height + 2, width + 2), np.uint8)
     distances = np.arange(len(DISTANCES) + settings.link_stiffness)
-    support = (_FULL * np.exp(-settings.link_falloff * distances)).astype(np.uint16)
-    flat, moved_flat = colours.reshape(3, -1), moved[:3].reshape(3, -1)
-    return Links(steps, flat, moved_flat, moved[3], weight, support, settings.link_stiffness)
+    return Links(
+        motion.flow,
+        motion.trust,
+        colours.reshape(3, -1),
+        previous_colours.reshape(3, -1),
+        previous_labels.ravel(),
+        moved[:3].reshape(3, -1),
+        moved[3],
+        np.float32(NAT * settings.temporal_weight),
+        (_FULL * np.exp(-settings.link_falloff * distances)).astype(np.uint16),
+        settings.link_stiffness,
+    )
 
 
-def add_temporal_costs(links: Links, costs: Array) -> None:
-    """Add λ3 Et (eq. 6) to `Energy.costs`, for each label's best link."""
-    width = links.weight.shape[1]
-    scratch = np.empty((len(_WINDOW) + 2, width), np.uint16)
-    _add_temporal_costs(links, scratch[:-2], scratch[-2], scratch[-1], costs)
+def add_temporal_costs(links: Links, costs: Array, rows: slice = slice(None)) -> None:
+    """Add λ3 Et (eq. 6) to some rows of `Energy.costs`, for each label's best link."""
+    top, bottom, _ = rows.indices(len(costs))
+    scratch = np.empty((len(_WINDOW) + 2, costs.shape[1]), np.uint16)
+    _move(links, top - 1, bottom + 1, np.empty(costs.shape[1], np.int32))
+    _add_temporal_costs(links, top, bottom, scratch[:-2], scratch[-2], scratch[-1], costs)
 
 
 def motion_field(links: Links, labels: Array) -> Array:
-    """The links under a labelling, as float32 (height, width, 2): x and y to the previous frame."""
+    """The links under a labelling, as float32 (height, width, 2): x and y to the previous frame.
+
+    The temporal costs must have been added.
+    """
     field = np.empty((*labels.shape, 2), np.float32)
     _final_links(links, labels, np.empty((len(_WINDOW), labels.shape[1]), np.uint16), field)
     return field
 
 
 @kernel
-def _move(colours: Array, labels: Array, flow: Array, steps: Array, moved: Array) -> None:
-    height, width = labels.shape
-    for row in range(height):
-        for column in range(width):
-            steps[row, column, 0] = across = np.int32(np.rint(flow[row, column, 0]))
-            steps[row, column, 1] = down = np.int32(np.rint(flow[row, column, 1]))
-            x, y = np.uint64(column + across), np.uint64(row + down)
-            if x < np.uint64(width) and y < np.uint64(height):
-                for channel in range(3):
-                    moved[channel, row + 1, column + 1] = colours[channel, y, x]
-                moved[3, row + 1, column + 1] = labels[y, x]
+def _move(links: Links, top: int, bottom: int, sources: Array) -> None:
+    """Two threads may move the same row: each value is written once, and is the same in both."""
+    height, width = links.trust.shape
+    last_x, last_y = np.int32(width - 1), np.int32(height - 1)
+    red, green, blue = (
+        links.previous_colours[0],
+        links.previous_colours[1],
+        links.previous_colours[2],
+    )
+    for row in range(top, bottom):
+        sources[:] = -1
+        if 0 <= row < height:
+            for column in range(width):
+                x = np.int32(np.int32(column) + np.int32(np.rint(links.flow[row, column, 0])))
+                y = np.int32(np.int32(row) + np.int32(np.rint(links.flow[row, column, 1])))
+                inside = (x >= 0) & (x <= last_x) & (y >= 0) & (y <= last_y)
+                sources[column] = np.int32(y * np.int32(width) + x) if inside else np.int32(-1)
+        for column in range(width + 2):
+            source = sources[np.uint64(column - 1)] if 0 < column <= width else -1
+            at, pixel = np.uint64((row + 1) * (width + 2) + column), np.uint64(max(source, 0))
+            colour, label = (red[pixel], green[pixel], blue[pixel]), links.previous_labels[pixel]
+            if source < 0:
+                colour, label = _OUTSIDE, np.uint8(VOID)
+            links.moved_colours[0, at], links.moved_colours[1, at], links.moved_colours[2, at] = (
+                colour
+            )
+            links.moved_labels[row + 1, column] = label
 
 
 @inline
@@ -117,20 +148,26 @@ def _survey_row(links: Links, row: int, distances: Array, nearest: Array, mixed:
 
 
 @inline
-def _relief(links: Links, weight: int, distance: int) -> int:
+def _relief(links: Links, weight: np.int32, distance: int) -> int:
     return int(weight * links.support[distance] // _FULL)
 
 
 @kernel
 def _add_temporal_costs(
-    links: Links, distances: Array, nearest: Array, mixed: Array, costs: Array
+    links: Links,
+    top: int,
+    bottom: int,
+    distances: Array,
+    nearest: Array,
+    mixed: Array,
+    costs: Array,
 ) -> None:
-    height, width, labels = costs.shape
-    for row in range(height):
+    _, width, labels = costs.shape
+    for row in range(top, bottom):
         _measure_row(links, row, distances)
         _survey_row(links, row, distances, nearest, mixed)
         for column in range(width):
-            weight = links.weight[row, column]
+            weight = np.int32(links.weight * links.trust[row, column])
             for first in range(0, labels, WIDTH):
                 relief = spread(np.int16(0), WIDTH)
                 if mixed[column]:
@@ -158,5 +195,5 @@ def _final_links(links: Links, labels: Array, distances: Array, field: Array) ->
                 if agrees and distances[place, column] < least:
                     best, least = place, distances[place, column]
             down, across = _WINDOW[best, 0], _WINDOW[best, 1]
-            field[row, column, 0] = across + links.steps[row + down, column + across, 0]
-            field[row, column, 1] = down + links.steps[row + down, column + across, 1]
+            field[row, column, 0] = across + np.rint(links.flow[row + down, column + across, 0])
+            field[row, column, 1] = down + np.rint(links.flow[row + down, column + across, 1])

@@ -10,7 +10,7 @@ import numpy as np
 
 from vidseg_cli.arrays import Array
 from vidseg_cli.kernels import inline, kernel
-from vidseg_cli.vgs.energy import WIDTH
+from vidseg_cli.smoothing import WIDTH
 from vidseg_cli.vgs.hierarchy import (
     MAX_GROUP_PIXELS,
     NONE,

@@ -1,23 +1,22 @@
 """Graph-shifts on one frame after another: coarsen, shift until converged, and again."""
 
-import cv2
 import numpy as np
 
-from vidseg_cli.arrays import Array
+from vidseg_cli.arrays import VOID, Array
 from vidseg_cli.vgs.coarsening import Level, Recipe, coarsen, refresh
-from vidseg_cli.vgs.energy import Energy, cheapest_labels
+from vidseg_cli.vgs.energy import NAT, Energy, cheapest_labels
 from vidseg_cli.vgs.hierarchy import MAX_GROUP_PIXELS, Grid, Hierarchy
+from vidseg_cli.vgs.loose import Marks, choose_loose
 from vidseg_cli.vgs.queue import ShiftQueue
 from vidseg_cli.vgs.settings import VgsSettings
 from vidseg_cli.vgs.shifts import ShiftScratch, run_shifts
 
 _DOUBT = 0.3
-"""A pixel is doubtful if its best label leads by less than this share of the top edge weight."""
+"""A pixel is doubtful if its best label leads by less than this share of λ2."""
 _FIRST_REACH, _LATER_REACH, _STIRRED_REACH = 4, 2, 4
 _CHANCE_IN_WHOLE_FRAME = 0.6
 _COARSE_NODES = 64
 _NO_LIMIT = np.iinfo(np.int64).max
-_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
 class GraphShifts:
@@ -25,32 +24,40 @@ class GraphShifts:
 
     def __init__(self, shape: tuple[int, ...], settings: VgsSettings) -> None:
         height, width, padded_labels = self.shape = shape
-        self.settings = settings
+        self.settings, self._doubt = settings, round(_DOUBT * NAT * settings.potts_weight)
         self.tree = Hierarchy.allocate(height * width, padded_labels)
         self.queue = ShiftQueue.allocate(len(self.tree.parent))
         self.scratch = ShiftScratch.allocate(len(self.tree.parent))
         self.level = Level.allocate(height * width)
         self.labels = self.tree.label[: height * width].reshape(height, width)
         self.end_of_groups = self.tree.first_group
+        self._marks = Marks.allocate(height, width)
+        self.sure, self._before = (
+            flat[: height * width].reshape(height, width)
+            for flat in (self._marks.sure, self._marks.before)
+        )
 
     def minimise(self, energy: Energy) -> Array:
         """Start from each pixel's cheapest label, and return uint8 (height, width)."""
-        cheapest, leads = cheapest_labels(energy.costs)
-        self.labels[:] = cheapest
-        doubtful = leads < _DOUBT * max(energy.right.max(), energy.down.max())
-        before = None
+        self.labels[:], self.sure[:] = cheapest_labels(energy.costs, self._doubt)
+        self._before[:] = VOID
+        whole_frame = self.settings.grouping == "frame"
         for number in range(self.settings.rounds):
-            whole_frame = self.settings.grouping == "frame"
-            loose = (
-                None if whole_frame else self._loose(doubtful | (self.labels != cheapest), before)
-            )
-            before = self.labels.copy()
-            self.group(energy, loose, number)
+            reach = _LATER_REACH if number else _FIRST_REACH
+            self.group(energy, None if whole_frame else self._loose(reach), number)
             if not self.shift(energy):
                 break
         if self.settings.fresh_every > 1 and not whole_frame:
             self.group(energy, None, self.settings.rounds)  # The next frames need all of it.
             self.shift(energy)
+        return self.labels.copy()
+
+    def mend(self, energy: Energy, rows: list[int]) -> Array:
+        """Go on from `labels` and `sure`, which were found without the edges into these rows."""
+        self._before[:] = self.labels
+        self._before[rows] = VOID
+        self.group(energy, self._loose(_LATER_REACH), self.settings.rounds)
+        self.shift(energy)
         return self.labels.copy()
 
     def minimise_from_last(self, energy: Energy) -> Array:
@@ -88,18 +95,7 @@ class GraphShifts:
             top = higher
         return top[: self.labels.size].reshape(self.labels.shape)
 
-    def _loose(self, doubtful: Array, before: Array | None) -> Array:
-        """Boundary pixels, and doubtful ones near them. After a round, only near what it changed.
-
-        A pixel off the boundaries that has its cheapest label has no improving shift.
-        """
-        boundary = cv2.morphologyEx(self.labels, cv2.MORPH_GRADIENT, _CROSS) > 0
-        reach = _FIRST_REACH if before is None else _LATER_REACH
-        loose = boundary | (doubtful & _near(boundary, reach))
-        if before is not None:
-            loose &= _near(self.labels != before, _STIRRED_REACH)
-        return np.flatnonzero(loose)
-
-
-def _near(mask: Array, reach: int) -> Array:
-    return cv2.dilate(mask.view(np.uint8), np.ones((2 * reach + 1,) * 2, np.uint8)).view(bool)
+    def _loose(self, reach: int) -> Array:
+        return self._marks.chosen[
+            : choose_loose(self.tree.label, self._marks, reach, _STIRRED_REACH)
+        ]

@@ -1,6 +1,7 @@
 """Labelling a video frame by frame (§3.4)."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from vidseg_cli.vgs.links import Links, add_temporal_costs, motion_field, start_
 from vidseg_cli.vgs.node_motion import node_flow
 from vidseg_cli.vgs.preparation import Observation, Prepared, prepare
 from vidseg_cli.vgs.settings import VgsSettings
-from vidseg_cli.vgs.solver import GraphShifts
+from vidseg_cli.vgs.strips import StripSolver
 from vidseg_cli.vgs.window import Past, Window, windows
 from vidseg_cli.workers import Workers
 
@@ -38,7 +39,7 @@ class Solution(NamedTuple):
         """The final links as float32 (height, width, 2): x and y to the previous frame, or NaN."""
         if self.links is None:
             return np.full((*self.labels.shape, 2), np.nan, np.float32)
-        field = motion_field(self.links, resize_labels(self.labels, self.links.weight.shape))
+        field = motion_field(self.links, resize_labels(self.labels, self.links.trust.shape))
         return resize_flow(field, self.labels.shape)
 
 
@@ -66,18 +67,19 @@ def solve_video(
     """
     prepared = prepare(observations, settings, workers)
     if settings.solver == "argmax":
-        return _argmax(islice(prepared, int(state is not None), None))
+        return workers.map(_argmax, islice(prepared, int(state is not None), None))
     if settings.solver == "mrf":
         framed: Iterator[Window] = map(Window.alone, prepared)
     else:
         framed = windows(prepared, settings, has_keyframes, _past_from(state) if state else None)
-    return _minimise(workers.map(lambda window: _pose(window, settings), framed), settings, state)
+    return _minimise(
+        workers.map(lambda window: _pose(window, settings), framed), settings, workers, state
+    )
 
 
-def _argmax(frames: Iterable[Prepared]) -> Iterator[Solution]:
-    for now in frames:
-        labels, _ = cheapest_labels(to_pixels(now.costs, now.frame.shape))
-        yield Solution(_finished(labels, now), {})
+def _argmax(now: Prepared) -> Solution:
+    costs = np.empty((*now.frame.shape[:2], now.costs.shape[2]), np.int16)
+    return Solution(_finished(cheapest_labels(to_pixels(now.costs, costs))[0], now), {})
 
 
 def _pose(window: Window, settings: VgsSettings) -> _Problem:
@@ -91,7 +93,7 @@ def _pose(window: Window, settings: VgsSettings) -> _Problem:
 
 
 def _minimise(
-    problems: Iterator[_Problem], settings: VgsSettings, state: State | None
+    problems: Iterator[_Problem], settings: VgsSettings, workers: Workers, state: State | None
 ) -> Iterator[Solution]:
     solver, age = None, -1
     costs = previous_colours = labels = np.empty(0, np.uint8)
@@ -99,20 +101,26 @@ def _minimise(
         previous_colours, labels = next(problems).colours, state["labels"]
     for now, past, cell_costs, edges, colours, back in problems:
         shape = (*colours.shape[1:], cell_costs.shape[2])
-        if solver is None or solver.shape != shape:
-            solver, costs = GraphShifts(shape, settings), np.empty(shape, np.int16)
-        energy = Energy(to_pixels(cell_costs, shape, costs), *edges)
+        if solver is None or costs.shape != shape:
+            solver, costs = StripSolver(shape, settings), np.empty(shape, np.int16)
+        energy, links = Energy(costs, *edges), None
         age = (age + 1) % settings.fresh_every if back else 0
-        links = None
         if back:
-            flow = back.flow
             if settings.link_start == "same":
-                flow = np.zeros_like(flow)
+                back = back._replace(flow=np.zeros_like(back.flow))
             elif settings.link_start == "nodes":
-                flow = node_flow(solver.coarse_nodes(energy, age > 0), colours, previous_colours)
-            links = start_links(colours, previous_colours, labels, flow, back.trust, settings)
-            add_temporal_costs(links, energy.costs)
-        solved = solver.minimise_from_last(energy) if age else solver.minimise(energy)
+                to_pixels(cell_costs, costs)
+                nodes = solver.whole.coarse_nodes(energy, age > 0)
+                back = back._replace(flow=node_flow(nodes, colours, previous_colours))
+            links = start_links(colours, previous_colours, labels, back, settings)
+        fill = partial(_fill, costs, cell_costs, links)
+        if age:
+            fill(slice(None))
+        solved = (
+            solver.whole.minimise_from_last(energy)
+            if age
+            else solver.minimise(energy, workers, fill)
+        )
         finished = _finished(solved, now)
         labels, previous_colours = (
             resize_labels(finished, shape) if now.keyframe is not None else solved,
@@ -120,6 +128,12 @@ def _minimise(
         )
         next_is_fresh = age + 1 == settings.fresh_every
         yield Solution(finished, _state_of(labels, past) if next_is_fresh else None, energy, links)
+
+
+def _fill(costs: Array, cell_costs: Array, links: Links | None, rows: slice) -> None:
+    to_pixels(cell_costs, costs, rows)
+    if links:
+        add_temporal_costs(links, costs, rows)
 
 
 def _finished(labels: Array, now: Prepared) -> Array:
