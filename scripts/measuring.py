@@ -1,11 +1,9 @@
 """Running vidseg as a user would, and timing it and its peers."""
 
 import json
-import shutil
 import subprocess
 import sys
 import time
-from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +20,32 @@ _WATCHER = (
 )
 
 
+class Places(NamedTuple):
+    """The data folders, each None if it was not named, and one for results."""
+
+    work: Path
+    camvid: Path | None
+    network: Path | None
+    xiph: Path | None
+    weizmann: Path | None
+    videos: Path | None
+
+
+def needs(*folders: str):
+    """Skip a benchmark whose data was not named."""
+
+    def decorate(benchmark):
+        def guarded(places: Places) -> None:
+            if missing := [name.upper() for name in folders if not getattr(places, name)]:
+                print(f"\nSkipped {benchmark.__name__}: give {'=DIR '.join(missing)}=DIR.")
+            else:
+                benchmark(places)
+
+        return guarded
+
+    return decorate
+
+
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
@@ -34,6 +58,10 @@ def run(*arguments: object, program: object = VIDSEG) -> Cost:
     return Cost(float(seconds), int(peak) / (1 << 20 if sys.platform == "darwin" else 1 << 10))
 
 
+def settings(section: str, **values: object) -> list[str]:
+    return [f"--set={section}.{key}={value}" for key, value in values.items()]
+
+
 def evaluate(*arguments: object) -> dict:
     command = [VIDSEG, "evaluate", "--json", *map(str, arguments)]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
@@ -43,20 +71,6 @@ def timed(function, *arguments):
     """The result, and the seconds that it took."""
     start = time.perf_counter()
     return function(*arguments), time.perf_counter() - start
-
-
-def linked_folder(folder: Path, files: list[Path]) -> Path:
-    """A new folder that holds `files` as consecutive frames."""
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    for number, file in enumerate(files):
-        (folder / f"{number:06d}{file.suffix}").symlink_to(file.resolve())
-    return folder
-
-
-def forward_and_back(source: Path, count: int) -> list[Path]:
-    files = sorted(source.iterdir())
-    return list(islice(cycle(files + files[-2:0:-1]), count))
 
 
 def show(title: str, headers: list[str], rows: list[list], digits: int = 2) -> None:

@@ -7,8 +7,11 @@ import pytest
 from vidseg_cli.vgs.coarsening import refresh
 from vidseg_cli.vgs.energy import NEVER, Energy, cheapest_labels
 from vidseg_cli.vgs.hierarchy import NONE, Grid
+from vidseg_cli.vgs.loose import Marks, choose_loose
 from vidseg_cli.vgs.settings import VgsSettings
 from vidseg_cli.vgs.solver import GraphShifts
+from vidseg_cli.vgs.strips import StripSolver
+from vidseg_cli.workers import Workers
 
 SHAPES = [(9, 11, 3), (12, 7, 5), (8, 8, 19), (1, 14, 2), (13, 1, 4)]
 
@@ -84,9 +87,10 @@ def test_energy_of_a_hand_worked_labelling():
 @pytest.mark.parametrize("classes", [1, 2, 16, 17, 40])
 def test_cheapest_labels_and_leads(classes):
     costs = random_energy(classes, 9, 10, classes).costs // 50
-    labels, leads = cheapest_labels(costs)
+    labels, sure = cheapest_labels(costs, 3)
     np.testing.assert_array_equal(labels, costs.argmin(axis=2))
-    np.testing.assert_array_equal(leads, np.diff(np.sort(costs, axis=2))[..., 0])
+    leads = np.diff(np.sort(costs, axis=2))[..., 0]
+    np.testing.assert_array_equal(sure, np.where(leads >= 3, labels, 255))
 
 
 @pytest.mark.parametrize(("seed", "shape"), list(enumerate(SHAPES)))
@@ -149,3 +153,37 @@ def test_zero_weights_give_the_argmax():
     energy = random_energy(3, 20, 20, 6, potts=0)
     labels = GraphShifts(energy.costs.shape, VgsSettings()).minimise(energy)
     np.testing.assert_array_equal(labels, energy.costs.argmin(axis=2))
+
+
+@pytest.mark.parametrize("shape", [(30, 64), (21, 65), (17, 130), (1, 70), (40, 1), (9, 63)])
+def test_loose_pixels_match_morphology(shape):
+    def near(mask, reach):
+        return cv2.dilate(mask.view(np.uint8), np.ones((2 * reach + 1,) * 2, np.uint8)) > 0
+
+    random, pixels = np.random.default_rng(shape), shape[0] * shape[1]
+    labels = cv2.resize(random.integers(0, 3, (3, 6), np.uint8), shape[::-1], interpolation=0)
+    doubtful, changed = random.random(shape) < 0.5, random.random(shape) < 0.02
+    marks = Marks.allocate(*shape)
+    marks.sure[:pixels] = np.where(doubtful, 255, labels).ravel()
+    marks.before[:pixels] = np.where(changed, 255, labels).ravel()
+    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+    boundary = cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, cross) > 0
+    expected = (boundary | doubtful & near(boundary, 2)) & near(changed, 4)
+    count = choose_loose(np.pad(labels.ravel(), (0, 64)), marks, 2, 4)
+    np.testing.assert_array_equal(marks.chosen[:count], np.flatnonzero(expected))
+
+
+@pytest.mark.parametrize("shape", [(200, 12), (280, 1), (140, 70)])
+def test_strips_leave_no_pixel_that_could_improve_even_at_their_seams(shape):
+    energy = random_energy(1, *shape, 4, potts=500)
+    found = []
+    for threads in (1, 2):
+        with Workers(threads) as workers:
+            found.append(StripSolver(energy.costs.shape, VgsSettings()).minimise(energy, workers))
+    np.testing.assert_array_equal(*found)
+    agrees, local = np.eye(4)[found[0]], energy.costs[..., :4].astype(float)
+    local[:, :-1] -= energy.right[:, :-1, None] * agrees[:, 1:]
+    local[:, 1:] -= energy.right[:, :-1, None] * agrees[:, :-1]
+    local[:-1] -= energy.down[:-1, :, None] * agrees[1:]
+    local[1:] -= energy.down[:-1, :, None] * agrees[:-1]
+    np.testing.assert_array_equal((local * agrees).sum(axis=2), local.min(axis=2))

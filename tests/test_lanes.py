@@ -7,6 +7,7 @@ from vidseg_cli.kernels import kernel
 from vidseg_cli.lanes import (
     bits,
     convert,
+    count_bits,
     first_bit,
     higher,
     load,
@@ -27,7 +28,12 @@ def exercise(first, second, out):
     store(out, 48, convert(one, np.float32) / 4)
     whole = convert(one, np.int32)
     store(out, 64, ((whole << 3) >> 1) & 0x3F0 | 1)
-    return lowest(whole), bits(one != other), first_bit(bits(one == first[9]))
+    return (
+        lowest(whole),
+        count_bits(bits(one > other)),
+        bits(one != other),
+        first_bit(bits(one == first[9])),
+    )
 
 
 @pytest.mark.parametrize("kind", [np.uint8, np.int16, np.uint16, np.int32, np.float32])

@@ -8,6 +8,7 @@ from helpers import QUICK_TRAINING, refusal, save_pictures, snapshot, vidseg
 
 from vidseg_cli.errors import InputError
 from vidseg_cli.media.publishing import publishing
+from vidseg_cli.pbt.channels import CHANNELS
 
 
 @pytest.fixture
@@ -56,7 +57,7 @@ def test_a_damaged_frame_leaves_the_previous_output(clip, tmp_path, harmless_ref
         lambda arrays: arrays["stage0_child"].put(0, 10**6),
         lambda arrays: arrays["stage0_feature"].put(3, 60000),
         lambda arrays: arrays["stage0_probes"].put(1, -500),
-        lambda arrays: arrays["stage0_planes"].put(0, 56),
+        lambda arrays: arrays["stage0_planes"].put(0, CHANNELS),
         lambda arrays: arrays["stage1_first_stump"].put(1, 10**8),
         lambda arrays: arrays["stage1_histogram"].put(1, np.nan),
         lambda arrays: arrays.update(stage0_bias=np.array([print], object)),

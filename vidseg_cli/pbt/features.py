@@ -65,7 +65,7 @@ def draw_pool(count: int, classes: int, random: np.random.Generator) -> Pool:
     boxes, flat = np.repeat(_BOXES[:, :3], _BOXES[:, 3], axis=0).tolist(), (FLAT[0], 0, 0, 0, 0)
 
     def pick(choices: Sequence[Any]) -> Any:
-        return choices[random.integers(len(choices))]
+        return choices[int(random.integers(len(choices)))]
 
     def term(group: range, channel: int, centred: bool) -> tuple[int, ...]:
         is_smooth = group in (REGIONAL, regional_context)

@@ -31,7 +31,7 @@ class PbtSettings(Section):
     """Scales each node's H. At 1, the shallow nodes' histograms drown out rare classes."""
     ambiguity: float = Field(default=0.35, ge=0, lt=0.5)
     """ε: a sample whose q is this close to 1/2 goes to both children."""
-    features: int = Field(default=1024, ge=64, le=MAX_FEATURES, multiple_of=64)
+    features: int = Field(default=1536, ge=64, le=MAX_FEATURES, multiple_of=64)
     """How many features a stage uses."""
     candidates: int = Field(default=3, ge=1, le=16)
     """Random features drawn for each one that is kept. A trial forest chooses among them."""
@@ -41,7 +41,7 @@ class PbtSettings(Section):
     """Most cells that one node is boosted on."""
     min_samples: int = Field(default=200, ge=2)
     """A node with fewer cells is a leaf."""
-    balance: float = Field(default=0.6, ge=0, le=1)
+    balance: float = Field(default=0.45, ge=0, le=1)
     """Cells are drawn by class frequency to the minus this power: 1 makes all classes equal."""
     views: int = Field(default=6, ge=1, le=64)
     """Views of each frame: the frame itself, then copies that are zoomed and relit."""

@@ -35,7 +35,7 @@ class Energy(NamedTuple):
 
 
 def cheapest_labels(costs: Array, lead: int = 0) -> tuple[Array, Array]:
-    """Each pixel's cheapest label as uint8; and the same, but void where another is within `lead`."""
+    """Each pixel's cheapest label as uint8, and the same with void where it leads by less."""
     labels, sure = np.empty((2, *costs.shape[:2]), np.uint8)
     _cheapest_labels(costs.reshape(labels.size, -1), int(lead), labels.ravel(), sure.ravel())
     return labels, sure

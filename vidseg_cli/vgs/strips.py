@@ -32,7 +32,7 @@ class StripSolver:
     def minimise(
         self, energy: Energy, workers: Workers, fill: Callable[[slice], None] = lambda _: None
     ) -> Array:
-        """`fill` writes some rows of the costs, which are then solved while they are in the cache."""
+        """`fill` writes some rows of the costs, which are then solved while still in the cache."""
         if not self._solvers:
             fill(self._rows[0])
             return self.whole.minimise(energy)
