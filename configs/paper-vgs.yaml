@@ -7,10 +7,12 @@ pbt:
   sharpness: 1
   ambiguity: 0.1
   views: 1
+  candidates: 1
 vgs:
   potts_weight: 1
   edge_floor: 1
   temporal_weight: 0.25
+  small_class_ease: 0
   link_start: same
   link_stiffness: 0
   tolerance: null

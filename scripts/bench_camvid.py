@@ -109,13 +109,14 @@ def ablation(places: Places) -> None:
     cases = {
         "default": {},
         "no temporal links": {"temporal_weight": 0},
+        "links as stiff for small classes": {"small_class_ease": 0},
         "no Potts term": {"potts_weight": 0},
-        "no score fusion": {"memory": 0},
+        "no score fusion": {"memory": 0, "foresight": 0},
         "no edge-aware smoothing": {"smoothing": 0},
         "causal (look-ahead 0)": {"look_ahead": 0},
         "argmax of the fused scores": fused,
-        "the same, memory 0.9": fused | {"memory": 0.9},
-        "the same, memory 1, look-ahead 16": fused | {"memory": 1, "look_ahead": 16},
+        "the same, memory 0.65": fused | {"memory": 0.65},
+        "the same, memory 0.8": fused | {"memory": 0.8},
     }
     rows = []
     for name, changes in cases.items():

@@ -20,7 +20,7 @@ def commands_page() -> str:
         "The exit status is 0 if all was done, 1 if some input failed, and 2 for wrong usage or\n"
         "settings. `python -m vidseg_cli` is the same program.",
     ]
-    root = click.Context(main, info_name="vidseg", terminal_width=98)
+    root = click.Context(main, info_name="vidseg", terminal_width=98, **main.context_settings)
     for name, command in main.commands.items():
         text = command.get_help(click.Context(command, root, name))
         parts.append(f"## {name}\n\n```text\n{text}\n```")

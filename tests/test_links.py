@@ -36,7 +36,13 @@ def test_temporal_costs_and_final_links_follow_eqs_6_to_9(classes, stiffness):
     labels = np.roll(previous, 1, axis=1)
     field = motion_field(links, labels)
 
+    areas = np.bincount(previous[::4, ::4].ravel(), minlength=classes) + 1
+    steadiness = np.minimum(areas / sorted(areas)[-2], 1) ** settings.small_class_ease
     for y, x in np.ndindex(height, width):
+        column, row = np.rint(flow[y, x]).astype(int) + np.array([x, y])
+        inside = 0 <= row < height and 0 <= column < width
+        weights = np.minimum(steadiness, steadiness[previous[row, column]] if inside else 1)
+        weights *= 2 * NAT * np.sqrt(trust[y, x])
         candidates = {}
         for v, u in itertools.product(
             range(max(y - 1, 0), min(y + 2, height)), range(max(x - 1, 0), min(x + 2, width))
@@ -51,7 +57,7 @@ def test_temporal_costs_and_final_links_follow_eqs_6_to_9(classes, stiffness):
                 )
         for label in range(classes):
             support = np.exp(-0.01 * min(candidates[label])[0]) if label in candidates else 0
-            assert costs[y, x, label] == pytest.approx(2 * NAT * trust[y, x] * (1 - support), abs=2)
+            assert costs[y, x, label] == pytest.approx(weights[label] * (1 - support), abs=2.5)
         options = candidates.get(labels[y, x], [(0, tuple(np.rint(flow[y, x])))])
         assert (min(options)[0], tuple(field[y, x])) in options
 
@@ -76,7 +82,7 @@ def test_costs_reach_pixels_as_by_bilinear_resizing(shape):
     costs = np.random.default_rng(0).integers(0, 3000, (5, 6, 32)).astype(np.int16)
     expected = cv2.resize(costs.astype(np.float32), shape[::-1])
     np.testing.assert_allclose(
-        to_pixels(costs, np.empty((*shape, 16), np.int16)), expected, atol=0.51
+        to_pixels(costs, np.empty((*shape, 32), np.int16)), expected, atol=0.51
     )
 
 

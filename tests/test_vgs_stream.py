@@ -48,7 +48,9 @@ def test_each_solver_improves_on_the_last():
 
 def test_zero_weights_give_the_argmax():
     observations, _ = panning(1)
-    plain = labels(observations, potts_weight=0, temporal_weight=0, smoothing=0, memory=0)
+    plain = labels(
+        observations, potts_weight=0, temporal_weight=0, smoothing=0, memory=0, foresight=0
+    )
     np.testing.assert_array_equal(plain, labels(observations, solver="argmax"))
     assert (plain == [each.scores.argmax(axis=0) for each in observations]).mean() > 0.995
 

@@ -1,5 +1,6 @@
 """Class scores from elsewhere: their files, their layout, and what their values mean."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import partial
@@ -20,6 +21,8 @@ from vidseg_cli.media.source import Entry, Source
 
 _SUM_TOLERANCE = 0.03
 _BANDS = 16
+_HEADER_LOCK = threading.Lock()
+"""NumPy parses a header as Python, which 3.11.5 to 3.11.7 cannot do on two threads at once."""
 
 
 def open_scores(path: Path) -> Source:
@@ -119,14 +122,17 @@ class ScoreFormat(NamedTuple):
 
 
 def _map(path: Path) -> Array:
-    with blaming(
-        path,
-        "is not an intact .npy array",
-        ValueError,
-        OverflowError,
-        SyntaxError,
-        TypeError,
-        TokenError,
+    with (
+        blaming(
+            path,
+            "is not an intact .npy array",
+            ValueError,
+            OverflowError,
+            SyntaxError,
+            TypeError,
+            TokenError,
+        ),
+        _HEADER_LOCK,
     ):
         return np.lib.format.open_memmap(path, "r")
 

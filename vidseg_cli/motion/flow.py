@@ -10,7 +10,7 @@ from vidseg_cli.arrays import Array
 
 SMALLEST_SIDE = 16
 _WIDER_AREA = 91
-_LOST_SHARE = 0.045
+_LOST_SHARE = 0.06
 """Trust falls to 1/e where this share of the wider area is past the tolerance."""
 _NOISE = 4
 """Squared levels of mismatch that even a flat area is allowed."""
@@ -79,17 +79,22 @@ def reverse(flow: Array) -> Array:
     return -warp(flow, -warp(flow, -flow))
 
 
+def brought_along(other: Array, flow: Array, own: Array) -> Array:
+    """An RGB picture warped by the flow, as float32, and relit to the mean colour of `own`."""
+    moved = warp(other, flow).astype(np.float32)
+    lift = np.subtract(cv2.mean(own), cv2.mean(moved))[:3]
+    return cv2.transform(moved, np.column_stack([np.eye(3), lift]))
+
+
 def judge(picture: Array, other: Array, flow: Array, tolerance: float) -> Motion:
     """Trust falls with the mismatch along the flow, measured against the texture at that place.
 
     It also falls where much of the wider area mismatches: between frames that are far apart, a
     plain patch matches some other plain patch by accident.
     """
-    own, moved = picture.astype(np.float32), warp(other, flow).astype(np.float32)
-    relit = cv2.transform(
-        moved, np.column_stack([np.eye(3), np.subtract(cv2.mean(own), cv2.mean(moved))[:3]])
-    )
-    mismatch = cv2.cvtColor(np.square(own - relit), cv2.COLOR_RGB2GRAY)
+    own = picture.astype(np.float32)
+    moved = brought_along(other, flow, own)
+    mismatch = cv2.cvtColor(np.square(own - moved), cv2.COLOR_RGB2GRAY)
     texture = cv2.blur(_detail(own) + _detail(moved), (3, 3))
     near = cv2.blur(mismatch, (3, 3)) / (texture + (_FLAT_SHARE * cv2.mean(texture)[0] + _NOISE))
     lost = cv2.blur((near > tolerance).astype(np.float32), (_WIDER_AREA, _WIDER_AREA))

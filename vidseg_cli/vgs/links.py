@@ -12,7 +12,7 @@ import numpy as np
 
 from vidseg_cli.arrays import VOID, Array
 from vidseg_cli.kernels import inline, kernel
-from vidseg_cli.lanes import higher, load, select, spread, store
+from vidseg_cli.lanes import convert, higher, load, lower, select, spread, store
 from vidseg_cli.motion.flow import Motion
 from vidseg_cli.smoothing import WIDTH
 from vidseg_cli.vgs.energy import DISTANCES, NAT, colour_distances, is_label
@@ -42,6 +42,8 @@ class Links(NamedTuple):
     support: Array
     """uint16: Ψ (eq. 7) between equal labels, by colour distance."""
     stiffness: int
+    steadiness: Array
+    """float32 (256,): the share of λ3 that a change to or from each label costs."""
 
 
 def start_links(
@@ -66,7 +68,16 @@ def start_links(
         np.float32(NAT * settings.temporal_weight),
         (_FULL * np.exp(-settings.link_falloff * distances)).astype(np.uint16),
         settings.link_stiffness,
+        _steadiness(previous_labels, settings.small_class_ease),
     )
+
+
+def _steadiness(labels: Array, ease: float) -> Array:
+    """Areas are relative to the second largest, so a lone object keeps the full weight."""
+    areas = np.bincount(labels[::4, ::4].ravel(), minlength=VOID + 1) + 1
+    shares: Array = np.minimum(areas / np.sort(areas[:VOID])[-2], 1, dtype=np.float32) ** ease
+    shares[VOID] = 1
+    return shares
 
 
 def add_temporal_costs(links: Links, costs: Array, rows: slice = slice(None)) -> None:
@@ -167,7 +178,8 @@ def _add_temporal_costs(
         _measure_row(links, row, distances)
         _survey_row(links, row, distances, nearest, mixed)
         for column in range(width):
-            weight = np.int32(links.weight * links.trust[row, column])
+            weight = np.int32(links.weight * np.sqrt(links.trust[row, column]))
+            steadiness = links.steadiness[_label_at(links, row, column, 0)]
             for first in range(0, labels, WIDTH):
                 relief = spread(np.int16(0), WIDTH)
                 if mixed[column]:
@@ -179,7 +191,9 @@ def _add_temporal_costs(
                     same = is_label(first, _label_at(links, row, column, 0))
                     relief = select(same, _relief(links, weight, nearest[column]), relief)
                 at = (row * width + column) * labels + first
-                store(costs, at, load(costs, at, WIDTH) + weight - relief)
+                shares = lower(load(links.steadiness, first, WIDTH), steadiness)
+                charge = convert(convert(weight - relief, np.float32) * shares, np.int32)
+                store(costs, at, load(costs, at, WIDTH) + convert(charge, np.int16))
 
 
 @kernel

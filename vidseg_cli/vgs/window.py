@@ -36,10 +36,10 @@ class Window(NamedTuple):
         """The frame's cell costs, with all the evidence that reaches it."""
         evidence = [self.past.evidence, *(Evidence.of_frame(later.costs) for later in self.future)]
         steps = [later.arrival for later in self.future if later.arrival]
-        costs = absorb_chain(evidence, steps, settings.memory).costs
+        costs = absorb_chain(evidence, steps, settings.foresight).costs
         for anchor in filter(None, (self.past.anchor, self.next_anchor)):
             costs = costs.copy()
-            anchor.pull(costs, settings.keyframe_weight)
+            anchor.pull(costs, self.now.frame, settings.keyframe_weight)
         return costs
 
 
@@ -61,7 +61,7 @@ def windows(
         released = waiting.popleft()
         past = resumed if resumed and not past else _advance(past, released.frame, settings.memory)
         ahead = islice(
-            (each.frame for each in waiting), settings.look_ahead if settings.memory else 0
+            (each.frame for each in waiting), settings.look_ahead if settings.foresight else 0
         )
         return Window(
             released.frame,
@@ -75,7 +75,7 @@ def windows(
         if frame.keyframe is not None:
             _anchor_earlier(
                 frame,
-                Anchor.at(frame.keyframe, frame.costs.shape),
+                Anchor.at(frame),
                 islice(reversed(waiting), reach),
             )
         waiting.append(_Waiting(frame))
@@ -90,9 +90,7 @@ def _advance(past: Past | None, now: Prepared, memory: float) -> Past:
     if past and now.back:
         evidence = absorb(evidence, past.evidence, now.back, memory) if memory else evidence
         anchor = past.anchor and past.anchor.reached_by(now.back)
-    return Past(
-        evidence, anchor if now.keyframe is None else Anchor.at(now.keyframe, now.costs.shape)
-    )
+    return Past(evidence, anchor if now.keyframe is None else Anchor.at(now))
 
 
 def _anchor_earlier(later: Prepared, anchor: Anchor, earlier: Iterable[_Waiting]) -> None:
