@@ -13,6 +13,7 @@ from typing import NamedTuple
 from unittest import mock
 
 import numpy as np
+from tqdm import tqdm
 
 from scripts import peers
 from scripts.footage import (
@@ -102,7 +103,7 @@ def camvid_cases(places: Places) -> Iterator[Case]:
     large, scores = val_looped(places, 101, large)
     peer = dense_crf_seconds(large, scores, 2)
     name = "segment-vgs --scores, PNG to PNG"
-    yield segmenting(name, "segment-vgs", large, labels, ["--scores", scores], peer)
+    yield segmenting(name, "segment-vgs", large, labels, ["--scores", scores, "--scores-layout=class-first"], peer)
     yield segmenting("segment-crf, PNG to PNG", "segment-crf", large, tubes, [])
 
 
@@ -128,7 +129,7 @@ def untuned_cases(places: Places) -> Iterator[Case]:
             f"segment-vgs --scores, {classes} classes, .mp4 to .mkv",
             dense_crf_seconds(video, scores, 2),
         )
-        yield segmenting(name, "segment-vgs", video, out, ["--scores", scores], peer)
+        yield segmenting(name, "segment-vgs", video, out, ["--scores", scores, "--scores-layout=class-first"], peer)
     peer = dense_crf_seconds(video, None, 2)
     yield segmenting("segment-vgs --model, .mp4 to .mkv", "segment-vgs", video, out, MODEL, peer)
     yield segmenting("segment-crf, .mp4 to .mkv", "segment-crf", video, out, [])
@@ -167,7 +168,8 @@ def show_cases(places: Places, *groups) -> None:
         "MB",
         "% by stage",
     ]
-    rows = [measure(case, places.work) for group in groups for case in group(places)]
+    cases = tqdm((case for group in groups for case in group(places)), unit="case", disable=None)
+    rows = [measure(case, places.work) for case in cases]
     show("Speed and memory", headings, rows, 1)
 
 

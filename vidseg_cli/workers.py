@@ -69,5 +69,11 @@ class Workers:
             yield pending.popleft().result()
 
     def each(self, function: Callable[[Item], object], items: Iterable[Item]) -> None:
-        """Call it on all the items, and wait."""
-        deque(self._pool.map(function, items) if self._pool else map(function, items), maxlen=0)
+        """Call it on all the items, and wait. The caller takes those that no thread has reached."""
+        calls = [(item, self._pool and self._pool.submit(function, item)) for item in items]
+        for item, future in reversed(calls):
+            if not future or future.cancel():
+                function(item)
+        for _, future in calls:
+            if future and not future.cancelled():
+                future.result()
