@@ -6,9 +6,9 @@ crf:
   spatial_weight: 50
   temporal_weight: 50
   colour_share: 0.5
-  colour_scale: 100
+  colour_scale: 30
   compactness: 0
   clique_weight: 30
-  tube_size: 60
+  tube_size: 200
   moves: both
   refine: false

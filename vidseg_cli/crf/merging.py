@@ -20,7 +20,7 @@ from vidseg_cli.kernels import kernel
 
 _FLAT_ERROR = 40
 """Squared error charged even between equal looks, which evens out the sizes of tubes."""
-_CONTACT_POWER = 0.3
+_CONTACT_POWER = 0.29
 _ROUND_SHARE = 0.4
 """In each round, the tubes with this cheapest share of best offers may merge."""
 _NEARLY_BEST = 1.3

@@ -28,7 +28,7 @@ from vidseg_cli.motion.flow import shrink
 
 NOMINAL_PIXELS = 240 * 160
 _LUV_UNITS = np.array([100, 354, 262], np.float32) / 255
-_TEXTURE_BLUR, _TEXTURE_FLOOR, _TEXTURE_WEIGHT = 1.5, 4, 13
+_TEXTURE_BLUR, _TEXTURE_FLOOR, _TEXTURE_WEIGHT = 1.5, 4, 12
 _FLAT_ERROR = 6
 """Squared colour error charged even between equal colours, which bounds the size of a region."""
 _FIRST_LIMIT, _LIMIT_STEP = 30, 4
