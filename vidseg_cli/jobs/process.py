@@ -1,5 +1,7 @@
 """Setting up a process that runs jobs. It must be done before NumPy is loaded."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -10,6 +12,7 @@ log = logging.getLogger("vidseg_cli")
 
 def set_up(log_level: int) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # --threads governs all.
+    atexit.register(gc.freeze)  # Collecting Numba's objects on the way out takes 0.2 s.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     log.handlers = [logging.StreamHandler()]
     log.handlers[0].setFormatter(logging.Formatter("vidseg: %(message)s"))
