@@ -103,7 +103,14 @@ def camvid_cases(places: Places) -> Iterator[Case]:
     large, scores = val_looped(places, 101, large)
     peer = dense_crf_seconds(large, scores, 2)
     name = "segment-vgs --scores, PNG to PNG"
-    yield segmenting(name, "segment-vgs", large, labels, ["--scores", scores, "--scores-layout=class-first"], peer)
+    yield segmenting(
+        name,
+        "segment-vgs",
+        large,
+        labels,
+        ["--scores", scores, "--scores-layout=class-first"],
+        peer,
+    )
     yield segmenting("segment-crf, PNG to PNG", "segment-crf", large, tubes, [])
 
 
@@ -129,7 +136,14 @@ def untuned_cases(places: Places) -> Iterator[Case]:
             f"segment-vgs --scores, {classes} classes, .mp4 to .mkv",
             dense_crf_seconds(video, scores, 2),
         )
-        yield segmenting(name, "segment-vgs", video, out, ["--scores", scores, "--scores-layout=class-first"], peer)
+        yield segmenting(
+            name,
+            "segment-vgs",
+            video,
+            out,
+            ["--scores", scores, "--scores-layout=class-first"],
+            peer,
+        )
     peer = dense_crf_seconds(video, None, 2)
     yield segmenting("segment-vgs --model, .mp4 to .mkv", "segment-vgs", video, out, MODEL, peer)
     yield segmenting("segment-crf, .mp4 to .mkv", "segment-crf", video, out, [])

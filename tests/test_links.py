@@ -42,7 +42,7 @@ def test_temporal_costs_and_final_links_follow_eqs_6_to_9(classes, stiffness):
         column, row = np.rint(flow[y, x]).astype(int) + np.array([x, y])
         inside = 0 <= row < height and 0 <= column < width
         weights = np.minimum(steadiness, steadiness[previous[row, column]] if inside else 1)
-        weights *= 2 * NAT * np.sqrt(trust[y, x])
+        weights *= 2 * NAT * trust[y, x] ** 0.25
         candidates = {}
         for v, u in itertools.product(
             range(max(y - 1, 0), min(y + 2, height)), range(max(x - 1, 0), min(x + 2, width))

@@ -10,7 +10,7 @@ from vidseg_cli.arrays import Array
 
 SMALLEST_SIDE = 16
 _WIDER_AREA = 91
-_LOST_SHARE = 0.06
+_LOST_SHARE = 0.25
 """Trust falls to 1/e where this share of the wider area is past the tolerance."""
 _NOISE = 4
 """Squared levels of mismatch that even a flat area is allowed."""

@@ -178,7 +178,8 @@ def _add_temporal_costs(
         _measure_row(links, row, distances)
         _survey_row(links, row, distances, nearest, mixed)
         for column in range(width):
-            weight = np.int32(links.weight * np.sqrt(links.trust[row, column]))
+            # A link checks colours itself, so it needs less trust than fusion does.
+            weight = np.int32(links.weight * np.sqrt(np.sqrt(links.trust[row, column])))
             steadiness = links.steadiness[_label_at(links, row, column, 0)]
             for first in range(0, labels, WIDTH):
                 relief = spread(np.int16(0), WIDTH)

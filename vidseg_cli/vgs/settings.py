@@ -26,9 +26,9 @@ class VgsSettings(Section):
     """The colour step, in units of the frame's mean step, that cuts that cost to 1/e."""
     edge_floor: float = Field(default=0.02, ge=0, le=1)
     """The share of λ2 that no colour step removes. 1 is the plain Potts model."""
-    temporal_weight: float = Field(default=1.3, ge=0, le=16)
+    temporal_weight: float = Field(default=1.5, ge=0, le=16)
     """λ3, the cost of a label that a pixel's temporal link does not support."""
-    small_class_ease: float = Field(default=0.25, ge=0, le=1)
+    small_class_ease: float = Field(default=0.22, ge=0, le=1)
     """λ3 shrinks by a class's relative area to this power, since lag harms small things most."""
     link_falloff: float = Field(default=0.014, ge=0, le=1)
     """α: how fast a link's support fades with colour distance (summed over R, G and B)."""
@@ -36,7 +36,7 @@ class VgsSettings(Section):
     """Colour distance charged to a link for leaving its initial position."""
     link_start: Literal["flow", "nodes", "same"] = "flow"
     """Where links start: dense flow, the motion of coarse nodes, or the same position."""
-    tolerance: float | None = Field(default=1.4, ge=0.001)
+    tolerance: float | None = Field(default=0.6, ge=0.001)
     """Mismatch along the flow, relative to the texture there, at which trust falls to 1/e.
     `null` trusts every link."""
     smoothing: float = Field(default=0.75, ge=0, lt=1)

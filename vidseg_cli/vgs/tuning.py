@@ -10,13 +10,13 @@ CHOICES = {
     "smoothing_contrast": (0.2, 0.45, 0.9, 1.8),
     "memory": (0, 0.3, 0.55, 0.8, 0.9, 0.97),
     "foresight": (0, 0.4, 0.7, 0.84, 0.95),
-    "tolerance": (0.35, 0.7, 1.4, 2.8),
+    "tolerance": (0.3, 0.6, 1.2, 2.4),
     "probability_floor": (0.001, 0.004, 0.012, 0.05),
     "potts_weight": (0, 1, 2, 4, 8, 15),
     "edge_contrast": (0.45, 0.9, 1.8, 3.6),
     "edge_floor": (0, 0.02, 0.08, 0.25),
-    "temporal_weight": (0, 0.3, 0.7, 1.3, 2.2, 3.5),
-    "small_class_ease": (0, 0.12, 0.25, 0.45),
+    "temporal_weight": (0, 0.3, 0.8, 1.5, 2.4, 3.5),
+    "small_class_ease": (0, 0.1, 0.22, 0.4),
 }
 _TEMPORAL = ("memory", "foresight", "tolerance", "temporal_weight", "small_class_ease")
 _SWEEPS = 3
