@@ -9,6 +9,6 @@ crf:
   colour_scale: 30
   compactness: 0
   clique_weight: 30
-  tube_size: 200
+  tube_size: 1200
   moves: both
   refine: false

@@ -180,3 +180,11 @@ def test_help_imports_nothing_heavy():
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "Examples:" in result.stdout
     assert not {"numpy", "numba", "cv2", "av", "pydantic"} & set(result.stderr.split())
+
+
+def test_spare_masks_are_allowed_only_if_no_frame_lacks_one(clip, tmp_path):
+    frames = save_pictures(tmp_path / "frames", clip.pictures[:3])
+    options = ["--classes", clip.classes, "-o", tmp_path / "model.npz", *QUICK_TRAINING]
+    assert "9 masks have no frame" in vidseg("train-pbt", frames, clip.truth, *options).stderr
+    slipped = save_pictures(tmp_path / "slipped", {f"{n + 1:06d}": clip.masks[n] for n in range(3)})
+    assert "000003.png: has no partner" in refusal("train-pbt", frames, slipped, *options)

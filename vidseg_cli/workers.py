@@ -70,7 +70,9 @@ class Workers:
 
     def each(self, function: Callable[[Item], object], items: Iterable[Item]) -> None:
         """Call it on all the items, and wait. The caller takes those that no thread has reached."""
-        calls = [(item, self._pool and self._pool.submit(function, item)) for item in items]
+        calls = [
+            (item, self._pool.submit(function, item) if self._pool else None) for item in items
+        ]
         for item, future in reversed(calls):
             if not future or future.cancel():
                 function(item)

@@ -76,7 +76,8 @@ def _first_pass(
     workers: Workers,
     spill: Spill,
 ) -> Tubes:
-    settings = spill.settings() or spill.restart(settings)
+    fine = settings.model_copy(update={"tube_size": settings.tube_size / _FINER})
+    settings = spill.settings() or spill.restart(fine)
     while True:
         graph, carry = TubeGraph(), None
         for tracked in spill:

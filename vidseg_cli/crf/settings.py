@@ -10,8 +10,9 @@ from vidseg_cli.section import Section
 class CrfSettings(Section):
     leaf_size: float = Field(default=240, ge=1, le=1e6)
     """Pixels merge into leaves while that adds less than this squared colour error."""
-    tube_size: float = Field(default=3000, ge=0, le=1e7)
-    """The cost of starting a label. Larger gives fewer, coarser tubes."""
+    tube_size: float = Field(default=60_000, ge=0, le=1e7)
+    """The cost of starting a label. Larger gives fewer, coarser tubes. With `--tubes`, the
+    tubes that are merged start at a sixth of it."""
     max_side: int = Field(default=1080, ge=16)
     """Frames whose shorter side is longer are worked on at this size. Masks keep the full size."""
     flow_side: int = Field(default=80, ge=16, le=4096)

@@ -86,7 +86,7 @@ class Rendering:
 
 def _shots(run: Run, source: Source, sets: Sequence[LabelSet]) -> Iterator[_Shot]:
     """The chosen frames that have a mask in any set."""
-    partners = [Partners(source, each.source, run.settings.pairing) for each in sets]
+    partners = [Partners(source, each.source, run.settings.pairing, excerpt=True) for each in sets]
     for entry in source:
         if entry.number == run.settings.input.end:
             return

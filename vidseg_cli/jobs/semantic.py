@@ -112,7 +112,7 @@ class SemanticJob(SegmentJob, ScoreOptions):
         pairing, keys = work.run.settings.pairing, None
         if self.keyframes:
             masks, decoder = open_masks(self.keyframes, scorer.table)
-            keys = Partners(work.source, masks, pairing)
+            keys = Partners(work.source, masks, pairing, excerpt=True)
 
         def visit(entry: Entry) -> tuple[Entry | None, Entry | None]:
             return scorer.partner(entry), keys.take(entry) if keys else None

@@ -38,7 +38,7 @@ def train_model(run: Run, frames_path: Path, labels_path: Path, classes: str, ou
         publishing(out, inputs, run.overwrite, objection_to_replacing_model) as staged,
         Workers(run.threads) as workers,
     ):
-        loaded = workers.map(load, pair(frames, masks, settings.pairing))
+        loaded = workers.map(load, pair(frames, masks, settings.pairing, excerpt=True))
         examples = thin_out(run.progress(loaded, "reading", masks.expected_count), MAX_VIEWS)
         decoder.warn_of_strays()
         _check_classes(examples, table, labels_path)

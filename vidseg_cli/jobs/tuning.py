@@ -104,7 +104,7 @@ class Tuning(ScoreOptions):
         self, run: Run, source: Source, scorer: Scorer, workers: Workers
     ) -> list[_Block]:
         pairing, (masks, decoder) = run.settings.pairing, open_masks(self.truth, scorer.table)
-        truth = Partners(source, masks, pairing)
+        truth = Partners(source, masks, pairing, excerpt=True)
 
         def load(members: list[_Member]) -> _Block:
             block = _Block([], {}, {})

@@ -1,5 +1,6 @@
 """Matching the frames of one source with those of another."""
 
+import logging
 from collections.abc import Hashable, Iterator
 from itertools import islice
 
@@ -10,16 +11,24 @@ from vidseg_cli.media.naming import frame_number, pairing_key
 from vidseg_cli.media.settings import PairingSettings
 from vidseg_cli.media.source import Entry, Source
 
+_log = logging.getLogger(__name__)
+
 
 class Partners:
     """Hands out the entries of `source` to those of `leader`, asked for in the leader's order.
 
     The leader may have frames without a partner, but every entry of `source` must find one, unless
-    `spares` are allowed.
+    `spares` are allowed. With `excerpt` they are allowed if every frame has its own stem's partner,
+    for then nothing can have slipped.
     """
 
     def __init__(
-        self, leader: Source, source: Source, settings: PairingSettings, spares: bool = False
+        self,
+        leader: Source,
+        source: Source,
+        settings: PairingSettings,
+        spares: bool = False,
+        excerpt: bool = False,
     ) -> None:
         self._leader, self._settings, self._spares = leader, settings, spares
         self._unread = iter(source)
@@ -29,7 +38,13 @@ class Partners:
             wanted = {
                 self._key(number, stem, settings.offset) for number, stem in enumerate(leader.stems)
             }
-            self._refuse([entry for key, entry in self._waiting.items() if key not in wanted])
+            unwanted = [entry for key, entry in self._waiting.items() if key not in wanted]
+            if unwanted and excerpt and settings.by == "stem" and wanted <= self._waiting.keys():
+                self._spares = True
+                _log.warning(
+                    f"{source.path}: {len(unwanted)} masks have no frame, and are not used"
+                )
+            self._refuse(unwanted)
 
     def take(self, entry: Entry) -> Entry | None:
         partner = self._waiting.pop(
@@ -65,10 +80,10 @@ class Partners:
 
 
 def pair(
-    leader: Source, source: Source, settings: PairingSettings
+    leader: Source, source: Source, settings: PairingSettings, excerpt: bool = False
 ) -> Iterator[tuple[Entry, Entry]]:
     """Each entry of `source` after its partner in `leader`."""
-    partners = Partners(leader, source, settings)
+    partners = Partners(leader, source, settings, excerpt=excerpt)
     for entry in leader:
         if partner := partners.take(entry):
             yield entry, partner
