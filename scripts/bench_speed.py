@@ -28,6 +28,7 @@ from scripts.footage import (
 )
 from scripts.measuring import Places, needs, run, show
 from vidseg_cli.media.frames import open_frames
+from vidseg_cli.vgs.cells import resample_scores
 
 TIMED_FRAMES = 600
 MODEL = ("--model", "camvid11")
@@ -127,9 +128,10 @@ def xiph_cases(places: Places) -> Iterator[Case]:
 
 
 def untuned_cases(places: Places) -> Iterator[Case]:
-    """On the .mp4 of VIDEOS that has the largest frames. Nothing was tuned on it."""
-    videos = sorted(places.videos.glob("*.mp4"), key=lambda each: next(frames_of(each)).size)
-    video, out = videos[-1], places.work / "untuned.mkv"
+    """On the first 720p .mp4 of VIDEOS. Nothing was tuned on it."""
+    videos = sorted(places.videos.glob("*.mp4"))
+    video = next(each for each in videos if len(next(frames_of(each))) == 720)
+    out = places.work / "untuned.mkv"
     for classes in (2, 19, 150):
         scores = made_up_scores(places.work / "made-up", video, classes)
         name, peer = (
@@ -144,6 +146,15 @@ def untuned_cases(places: Places) -> Iterator[Case]:
             ["--scores", scores, "--scores-layout=class-first"],
             peer,
         )
+    first = np.load(scores / "000000.npy").astype(np.float32)
+    np.save(
+        places.work / "full-size.npy",
+        resample_scores(first, next(frames_of(video)).shape[:2], False),
+    )
+    short = save_pictures(places.work / "short", islice(frames_of(video), 40))
+    scores = linked_folder(places.work / "full-size", [places.work / "full-size.npy"] * 40)
+    name = "segment-vgs --scores, 150 classes at full size, PNG to .mkv"
+    yield segmenting(name, "segment-vgs", short, out, ["--scores", scores])
     peer = dense_crf_seconds(video, None, 2)
     yield segmenting("segment-vgs --model, .mp4 to .mkv", "segment-vgs", video, out, MODEL, peer)
     yield segmenting("segment-crf, .mp4 to .mkv", "segment-crf", video, out, [])

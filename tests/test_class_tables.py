@@ -136,3 +136,8 @@ def test_a_few_stray_pixels_are_void_and_many_are_an_error(tmp_path):
 def test_jpeg_masks_are_refused(tmp_path):
     with pytest.raises(InputError, match="JPEG"):
         decoded(tmp_path, np.zeros((8, 8)), load_table("camvid11"), ".jpg")
+
+
+def test_a_column_of_remarks_is_no_part_of_a_name(tmp_path):
+    (file := tmp_path / "label_colors.txt").write_text("1 2 3\tOpen sky\tblue\n4 5 6\tRoad\n")
+    assert load_table(str(file)).names == ["Open sky", "Road"]

@@ -12,7 +12,7 @@ Array = NDArray[Any]
 VOID = 255
 """The label of a pixel that has no class. Classes are 0 to 254."""
 
-MAX_SCORES = 16_000_000
+MAX_SCORES = 8_000_000
 """The most scores of one frame that are used. Finer ones are thinned out, to bound memory."""
 
 

@@ -11,7 +11,7 @@ _VOID_NAMES = {"void", "unlabelled", "unlabeled", "ignore"}
 _HEADINGS = {"red": "r", "green": "g", "blue": "b", "class": "name", "label": "name"}
 _VALUE_HEADINGS = ("id", "index", "value")
 _NAME_FIRST, _NAME_LAST = ["name", "r", "g", "b"], ["r", "g", "b", "name"]
-_SPACED_ROW = re.compile(r"\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S.*)")
+_SPACED_ROW = re.compile(r"\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S[^\t]*).*")
 _LEVEL = re.compile(r"\d{1,3}(\.0*)?")
 
 
