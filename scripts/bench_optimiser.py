@@ -17,7 +17,6 @@ from vidseg_cli.workers import Workers
 RAW = {"solver": "mrf", "smoothing": 0, "probability_floor": LOWEST_FLOOR}
 CASES = {
     "default weights": VgsSettings(),
-    "Potts weight 2": VgsSettings(potts_weight=2),
     "plain Potts of weight 2, on the raw scores": VgsSettings(**RAW, potts_weight=2, edge_floor=1),
 }
 
