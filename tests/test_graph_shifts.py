@@ -32,7 +32,7 @@ def random_energy(seed, height, width, classes, potts=200):
 def started(energy):
     solver = GraphShifts(energy.costs.shape, VgsSettings())
     solver.labels[:] = energy.costs.argmin(axis=2)
-    solver.group(energy, None, 0)
+    solver.group(energy, 0)
     return solver
 
 

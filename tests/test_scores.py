@@ -181,3 +181,14 @@ def test_tune_mends_bad_weights(clip, segment, tmp_path):
     assert after > before + 2
     config.write_text(config.read_text().replace("seed: 4", "seed: 5"))
     assert "--overwrite" in refusal(*command)
+
+
+def test_classes_that_were_only_numbered_can_be_named_later(clip, tmp_path):
+    labels, saved, named = tmp_path / "labels", tmp_path / "saved", tmp_path / "named"
+    vidseg(
+        "segment-vgs", clip.frames, "--scores", clip.scores, "-o", labels, "--save-scores", saved
+    )
+    vidseg("segment-vgs", clip.frames, "--scores", saved, "--classes", clip.classes, "-o", named)
+    found = figures(labels, clip.truth, "--classes", clip.classes)
+    assert found["classes"] == figures(named, clip.truth)["classes"]
+    assert "sky" in found["classes"]

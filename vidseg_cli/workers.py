@@ -4,12 +4,14 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Self, TypeVar
+from functools import partial
+from typing import Any, Self, TypeVar
 
 import cv2
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_Task = tuple[Callable[[], Any], Future[Any]]
 
 
 def available_cores() -> int:
@@ -38,44 +40,65 @@ def with_previous(items: Iterable[Item]) -> Iterator[tuple[Item | None, Item]]:
 class Workers:
     """Maps functions over streams, in order and a bounded distance ahead of the reader.
 
-    With one thread there is no pool, and everything runs in the caller.
+    The reader is one of the threads: it works whenever it would have to wait. With more threads
+    than cores, one would lose its core while holding the GIL, and stall all the others.
     """
 
     def __init__(self, threads: int = 1) -> None:
         cv2.setNumThreads(0)  # These threads share the cores out.
         self.threads = threads
-        self._pool = ThreadPoolExecutor(threads) if threads > 1 else None
+        self._helpers = ThreadPoolExecutor(threads - 1) if threads > 1 else None
+        self._tasks: deque[_Task] = deque()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+        self._tasks.clear()
+        if self._helpers:
+            self._helpers.shutdown(cancel_futures=True)
 
-    def map(
-        self, function: Callable[[Item], Result], items: Iterable[Item], ahead: int = 0
-    ) -> Iterator[Result]:
-        """Keeps every thread supplied, and `ahead` more items under way."""
-        if self._pool is None:
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        if self._helpers is None:
             yield from map(function, items)
             return
         pending: deque[Future[Result]] = deque()
         for item in items:
-            pending.append(self._pool.submit(function, item))
-            if len(pending) > self.threads + ahead:
-                yield pending.popleft().result()
+            pending.append(self._submit(partial(function, item), self._tasks.append))
+            if len(pending) > self.threads:
+                yield self._result(pending.popleft(), spare=1)
         while pending:
-            yield pending.popleft().result()
+            yield self._result(pending.popleft())
 
     def each(self, function: Callable[[Item], object], items: Iterable[Item]) -> None:
-        """Call it on all the items, and wait. The caller takes those that no thread has reached."""
-        calls = [
-            (item, self._pool.submit(function, item) if self._pool else None) for item in items
-        ]
-        for item, future in reversed(calls):
-            if not future or future.cancel():
-                function(item)
-        for _, future in calls:
-            if future and not future.cancelled():
-                future.result()
+        """Call it on all the items, ahead of any other work, and wait."""
+        futures = [self._submit(partial(function, item), self._tasks.appendleft) for item in items]
+        for future in futures:
+            self._result(future)
+
+    def _submit(self, call: Callable[[], Result], queue: Callable[[_Task], None]) -> Future[Result]:
+        future: Future[Result] = Future()
+        queue((call, future))
+        if self._helpers:
+            self._helpers.submit(self._run_next)
+        return future
+
+    def _result(self, future: Future[Result], spare: int = 0) -> Result:
+        """`spare` tasks are left to the helpers, since a busy reader cannot queue more."""
+        while not future.done() and len(self._tasks) > spare and self._run_next():
+            pass
+        return future.result()
+
+    def _run_next(self) -> bool:
+        """Returns whether there was a task."""
+        try:
+            call, future = self._tasks.popleft()
+        except IndexError:
+            return False
+        try:
+            future.set_result(call())
+        except BaseException as error:
+            future.set_exception(error)
+            if not isinstance(error, Exception):
+                raise  # Ctrl-C must not wait for this task's turn.
+        return True

@@ -9,7 +9,7 @@ from pathlib import Path
 from vidseg_cli.arrays import Array
 from vidseg_cli.errors import InputError, UsageError, blaming
 from vidseg_cli.jobs.settings import Settings
-from vidseg_cli.media.classes import ClassTable, load_table, numbered_table
+from vidseg_cli.media.classes import ClassTable, is_numbering_of, load_table, numbered_table
 from vidseg_cli.media.frames import require
 from vidseg_cli.media.manifest import file_checksum, read_manifest
 from vidseg_cli.media.models import model_path, read_model
@@ -156,6 +156,6 @@ class _NetworkScorer(Scorer):
 
 
 def _agreeing(given: ClassTable | None, own: ClassTable, path: Path) -> ClassTable:
-    if given and given.names != own.names:
+    if given and given.names != own.names and not is_numbering_of(own, given):
         raise InputError(f"{path}: its classes are not those of '{given.name}'")
     return given or own

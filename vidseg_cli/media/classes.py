@@ -120,6 +120,11 @@ def numbered_table(count: int) -> ClassTable:
     return _TypedTable.model_validate({"classes": names}).completed("numbered")
 
 
+def is_numbering_of(stored: ClassTable, table: ClassTable) -> bool:
+    """Whether `stored` only numbers as many classes as `table` names."""
+    return stored == numbered_table(len(table.classes))
+
+
 def _first_and_rest(first: Any, rest: tuple[Any, ...]) -> tuple[Any, ...]:
     return rest if first is None else (first, *rest)
 

@@ -11,7 +11,7 @@ from PIL import Image
 from vidseg_cli.arrays import VOID, Array
 from vidseg_cli.errors import InputError
 from vidseg_cli.media import stills
-from vidseg_cli.media.classes import ClassTable
+from vidseg_cli.media.classes import ClassTable, is_numbering_of
 from vidseg_cli.media.folders import FolderSource
 from vidseg_cli.media.frames import holds_stills
 from vidseg_cli.media.manifest import read_manifest
@@ -40,7 +40,9 @@ def open_masks(path: Path, table: ClassTable, threads: int = 1) -> tuple[Source,
     is_folder, manifest = holds_stills(path), read_manifest(path)
     if manifest and manifest.kind == "tubes":
         raise InputError(f"{path}: holds tubes, not classes")
-    if manifest and manifest.classes:
+    if manifest and manifest.classes and is_numbering_of(manifest.classes, table):
+        decoder = MaskDecoder(path, table, by_index=True)
+    elif manifest and manifest.classes:
         if manifest.classes.names != table.names:
             tables = f"'{manifest.classes.name}', which differ from those of '{table.name}'"
             raise InputError(f"{path}: holds the classes of {tables}")

@@ -1,5 +1,6 @@
 """Dense optical flow between thumbnails of frames, and the trust that it deserves."""
 
+import functools
 import threading
 from typing import NamedTuple
 
@@ -67,11 +68,11 @@ def dense_flow(picture: Array, other: Array) -> Array:
 
 def warp(other: Array, flow: Array, outside: float | None = None) -> Array:
     """What lies at the end of each step of the flow. Past the border: `outside`, or the border."""
-    rows, columns = flow.shape[:2]
-    x = flow[..., 0] + np.arange(columns, dtype=np.float32)
-    y = flow[..., 1] + np.arange(rows, dtype=np.float32)[:, None]
+    places = flow + _places(*flow.shape[:2])
     border = cv2.BORDER_REPLICATE if outside is None else cv2.BORDER_CONSTANT
-    return cv2.remap(other, x, y, cv2.INTER_LINEAR, borderMode=border, borderValue=outside or 0)
+    return cv2.remap(
+        other, places, None, cv2.INTER_LINEAR, borderMode=border, borderValue=outside or 0
+    )
 
 
 def reverse(flow: Array) -> Array:
@@ -100,6 +101,11 @@ def judge(picture: Array, other: Array, flow: Array, tolerance: float) -> Motion
     lost = cv2.blur((near > tolerance).astype(np.float32), (_WIDER_AREA, _WIDER_AREA))
     doubt = np.square(near / tolerance) + np.square(lost / _LOST_SHARE)
     return Motion(flow, np.exp(-np.minimum(doubt, 30)))
+
+
+@functools.lru_cache(maxsize=4)
+def _places(rows: int, columns: int) -> Array:
+    return np.dstack([*np.indices((rows, columns), np.float32)[::-1]])
 
 
 def _detail(picture: Array) -> Array:

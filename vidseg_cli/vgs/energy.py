@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from vidseg_cli.arrays import VOID, Array
@@ -58,8 +59,8 @@ def likeness(colours: Array, contrast: float) -> Array:
 
     Going by the picture's own steps makes one setting serve dusk and noon, sharp and blurred.
     """
-    rows = colours[:, ::4].reshape(-1, colours.shape[2]).astype(np.int16)
-    mean_step = 3 * np.abs(np.diff(rows)).sum() / rows.size
+    rows = colours[:, ::4].reshape(-1, colours.shape[2])
+    mean_step = 3 * cv2.norm(rows[:, 1:], rows[:, :-1], cv2.NORM_L1) / rows.size
     curve: Array = np.exp(-DISTANCES / (contrast * (mean_step + 1)))
     return curve
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from vidseg_cli.arrays import VOID, Array
+from vidseg_cli.kernels import kernel
 from vidseg_cli.vgs.coarsening import Level, Recipe, coarsen, refresh
 from vidseg_cli.vgs.energy import NAT, Energy, cheapest_labels
 from vidseg_cli.vgs.hierarchy import MAX_GROUP_PIXELS, Grid, Hierarchy
@@ -16,6 +17,7 @@ _DOUBT = 0.3
 _FIRST_REACH, _LATER_REACH, _STIRRED_REACH = 4, 2, 4
 _CHANCE_IN_WHOLE_FRAME = 0.6
 _COARSE_NODES = 64
+_LARGEST_GROUP = MAX_GROUP_PIXELS // 2
 _NO_LIMIT = np.iinfo(np.int64).max
 
 
@@ -41,23 +43,24 @@ class GraphShifts:
         """Start from each pixel's cheapest label, and return uint8 (height, width)."""
         self.labels[:], self.sure[:] = cheapest_labels(energy.costs, self._doubt)
         self._before[:] = VOID
-        whole_frame = self.settings.grouping == "frame"
-        for number in range(self.settings.rounds):
-            reach = _LATER_REACH if number else _FIRST_REACH
-            self.group(energy, None if whole_frame else self._loose(reach), number)
-            if not self.shift(energy):
-                break
-        if self.settings.fresh_every > 1 and not whole_frame:
-            self.group(energy, None, self.settings.rounds)  # The next frames need all of it.
-            self.shift(energy)
+        rounds = self.settings.rounds
+        if self.settings.grouping == "frame":
+            for number in range(rounds):
+                self.group(energy, number)
+                if not self.shift(energy):
+                    break
+        else:
+            self._work_on_boundaries(energy, 0, rounds, _FIRST_REACH)
+            if self.settings.fresh_every > 1:
+                self.group(energy, rounds)  # The next frames need all of it.
+                self.shift(energy)
         return self.labels.copy()
 
     def mend(self, energy: Energy, rows: list[int]) -> Array:
         """Go on from `labels` and `sure`, which were found without the edges into these rows."""
         self._before[:] = self.labels
         self._before[rows] = VOID
-        self.group(energy, self._loose(_LATER_REACH), self.settings.rounds)
-        self.shift(energy)
+        self._work_on_boundaries(energy, self.settings.rounds, 1, _LATER_REACH)
         return self.labels.copy()
 
     def minimise_from_last(self, energy: Energy) -> Array:
@@ -67,14 +70,11 @@ class GraphShifts:
         self.shift(energy)
         return self.labels.copy()
 
-    def group(self, energy: Energy, loose: Array | None, number: int) -> None:
-        """Build a hierarchy over the current labels, from the `loose` pixels or else from all."""
-        seed, pixels = self.settings.seed + number, self.labels.size
-        if loose is None:
-            largest = min(max(pixels // _COARSE_NODES, 16), MAX_GROUP_PIXELS // 2)
-            loose, recipe = np.arange(pixels), Recipe(seed, _CHANCE_IN_WHOLE_FRAME, largest)
-        else:
-            recipe = Recipe(seed, 0.0, MAX_GROUP_PIXELS // 2)
+    def group(self, energy: Energy, number: int) -> None:
+        """Build a hierarchy over the current labels of all pixels."""
+        loose = np.arange(self.labels.size)
+        largest = min(max(len(loose) // _COARSE_NODES, 16), _LARGEST_GROUP)
+        recipe = Recipe(self.settings.seed + number, _CHANCE_IN_WHOLE_FRAME, largest)
         self.queue.clear()
         self.end_of_groups = coarsen(
             Grid.of(energy), self.tree, self.queue, self.level, loose, recipe
@@ -88,14 +88,37 @@ class GraphShifts:
         """Each pixel's highest ancestor below the roots, in a new hierarchy or the last frame's."""
         if not reuse:
             self.labels[:] = cheapest_labels(energy.costs)[0]
-            self.group(energy, None, 0)
+            self.group(energy, 0)
         parent = self.tree.parent[: self.end_of_groups]
         top = np.where(parent < self.tree.first_root, parent, np.arange(len(parent)))
         while not np.array_equal(higher := top[top], top):
             top = higher
         return top[: self.labels.size].reshape(self.labels.shape)
 
-    def _loose(self, reach: int) -> Array:
-        return self._marks.chosen[
-            : choose_loose(self.tree.label, self._marks, reach, _STIRRED_REACH)
-        ]
+    def _work_on_boundaries(self, energy: Energy, number: int, rounds: int, reach: int) -> None:
+        self.queue.clear()
+        parts = Grid.of(energy), self.tree, self.queue, self.level, self.scratch, self._marks
+        self.end_of_groups = _boundary_rounds(*parts, self.settings.seed + number, rounds, reach)
+
+
+@kernel
+def _boundary_rounds(
+    grid: Grid,
+    tree: Hierarchy,
+    queue: ShiftQueue,
+    level: Level,
+    scratch: ShiftScratch,
+    marks: Marks,
+    first_seed: int,
+    rounds: int,
+    reach: int,
+) -> int:
+    """Group the loose pixels and shift, until that gains nothing. Returns the end of the groups."""
+    end = tree.first_group
+    for seed in range(first_seed, first_seed + rounds):
+        loose = marks.chosen[: choose_loose(tree.label, marks, reach, _STIRRED_REACH)]
+        end = coarsen(grid, tree, queue, level, loose, Recipe(seed, 0.0, _LARGEST_GROUP))
+        if not run_shifts(grid, tree, queue, scratch, _NO_LIMIT):
+            break
+        reach = _LATER_REACH
+    return end
