@@ -141,3 +141,10 @@ def test_jpeg_masks_are_refused(tmp_path):
 def test_a_column_of_remarks_is_no_part_of_a_name(tmp_path):
     (file := tmp_path / "label_colors.txt").write_text("1 2 3\tOpen sky\tblue\n4 5 6\tRoad\n")
     assert load_table(str(file)).names == ["Open sky", "Road"]
+
+
+def test_a_foreign_palette_padded_with_black_is_read_by_index(tmp_path):
+    picture = Image.fromarray(indices := np.uint8([[0, 1, 2], [3, 4, 10]]))
+    picture.putpalette([*range(1, 34), *[0] * 735])
+    source, _ = open_masks(save_pictures(tmp_path / "masks", [picture]), load_table("camvid11"))
+    np.testing.assert_array_equal(next(iter(source)).load(), indices)

@@ -140,13 +140,15 @@ class MaskDecoder:
             return _two_tone(np.asarray(picture.convert("L")) if is_grey else indices)
         elif is_grey and len(colours) > 2 and (self._of_value[colours[:, 0]] >= 0).all():
             by_colour = self._of_value[colours[:, 0]]
-        elif (
-            np.count_nonzero(by_colour >= 0)
-            <= np.count_nonzero((by_colour < 0) & colours.any(axis=1))
-            or not colours.any()
-        ):
+        elif not self._are_ours(colours):
             return self._from_values(indices)
         return by_colour.take(indices, mode="clip")
+
+    def _are_ours(self, colours: Array) -> bool:
+        """Whether most of a palette is in the table. Black pads palettes, so it counts once."""
+        distinct = np.unique(colours, axis=0)
+        known, is_black = self._look_up(distinct) >= 0, ~distinct.any(axis=1)
+        return bool(colours.any() and known.sum() > (~known & ~is_black).sum())
 
     def _look_up(self, colours: Array) -> Array:
         return np.array(
