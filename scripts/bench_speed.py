@@ -157,7 +157,7 @@ def untuned_cases(places: Places) -> Iterator[Case]:
     yield segmenting(name, "segment-vgs", short, out, ["--scores", scores])
     peer = dense_crf_seconds(video, None, 2)
     yield segmenting("segment-vgs --model, .mp4 to .mkv", "segment-vgs", video, out, MODEL, peer)
-    yield segmenting("segment-crf, .mp4 to .mkv", "segment-crf", video, out, [])
+    yield segmenting("segment-crf, .mp4 to .mkv", "segment-crf", video, out.with_stem("tubes"), [])
 
 
 def measure(case: Case, work: Path) -> list:
