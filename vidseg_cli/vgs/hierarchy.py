@@ -14,12 +14,11 @@ from vidseg_cli.kernels import inline
 from vidseg_cli.lanes import Lanes, convert, load, lowest, select, spread, store
 from vidseg_cli.smoothing import WIDTH
 from vidseg_cli.vgs.energy import Energy, cheapest_lane, is_label
+from vidseg_cli.vgs.loose import WORD
 
 NONE = -1
 MAX_GROUP_PIXELS = 1 << 16
 """Keeps a group's summed costs within 32 bits."""
-_SPARE = 64
-"""Labels are read a word at a time, which may go past the last."""
 _LARGEST = np.iinfo(np.int32).max
 
 
@@ -60,7 +59,7 @@ class Hierarchy(NamedTuple):
         """Room for any hierarchy. Memory that no group reaches is never touched."""
         nodes = 2 * pixels + padded_labels
         parent, size, first_child, next_sibling = np.empty((4, nodes), np.int32)
-        label, level = np.zeros((2, nodes + _SPARE), np.uint8)[:, :nodes]
+        label, level = np.zeros((2, nodes + WORD), np.uint8)[:, :nodes]
         size[:pixels] = 1
         label[2 * pixels :], level[2 * pixels :] = np.arange(padded_labels), 255
         sums = np.empty((pixels, padded_labels), np.int32)

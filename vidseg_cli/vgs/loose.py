@@ -12,7 +12,8 @@ from vidseg_cli.arrays import Array
 from vidseg_cli.kernels import inline, kernel
 from vidseg_cli.lanes import bits, first_bit, load
 
-_WORD = 64
+WORD = 64
+"""Labels are read this many at a time, which may go past the last."""
 _MARGIN = 8
 """Empty rows, which is the longest reach."""
 
@@ -31,8 +32,8 @@ class Marks(NamedTuple):
 
     @classmethod
     def allocate(cls, height: int, width: int) -> "Marks":
-        sure, before = np.zeros((2, height * width + _WORD), np.uint8)
-        boundary, changed = np.zeros((2, height + 2 * _MARGIN, (width - 1) // _WORD + 3), np.uint64)
+        sure, before = np.zeros((2, height * width + WORD), np.uint8)
+        boundary, changed = np.zeros((2, height + 2 * _MARGIN, (width - 1) // WORD + 3), np.uint64)
         return cls(sure, before, boundary, changed, np.empty(height * width, np.int64), width)
 
 
@@ -49,30 +50,30 @@ def choose_loose(labels: Array, marks: Marks, reach: int, change_reach: int) -> 
         up, down = width * (row > 0), width * (row + 1 < height)
         carry = np.uint64(0)
         for word in range(words):
-            at, left = row * width + word * _WORD, width - word * _WORD
-            inside = every >> np.uint64(max(_WORD - left, 0))
-            own = load(labels, at, _WORD)
-            east = bits(own != load(labels, at + 1, _WORD)) & (inside >> np.uint64(left <= _WORD))
+            at, left = row * width + word * WORD, width - word * WORD
+            inside = every >> np.uint64(max(WORD - left, 0))
+            own = load(labels, at, WORD)
+            east = bits(own != load(labels, at + 1, WORD)) & (inside >> np.uint64(left <= WORD))
             upright = bits(
-                (own != load(labels, at - up, _WORD)) | (own != load(labels, at + down, _WORD))
+                (own != load(labels, at - up, WORD)) | (own != load(labels, at + down, WORD))
             )
             marks.boundary[_MARGIN + row, 1 + word] = (
                 upright | east | east << np.uint64(1) | carry
             ) & inside
             marks.changed[_MARGIN + row, 1 + word] = (
-                bits(own != load(marks.before, at, _WORD)) & inside
+                bits(own != load(marks.before, at, WORD)) & inside
             )
-            carry = east >> np.uint64(_WORD - 1)
+            carry = east >> np.uint64(WORD - 1)
     count = 0
     for row in range(height):
         for word in range(words):
-            at, left = row * width + word * _WORD, width - word * _WORD
-            doubtful = bits(load(labels, at, _WORD) != load(marks.sure, at, _WORD))
+            at, left = row * width + word * WORD, width - word * WORD
+            doubtful = bits(load(labels, at, WORD) != load(marks.sure, at, WORD))
             loose = marks.boundary[_MARGIN + row, 1 + word] | doubtful & _near(
                 marks.boundary, row, word, reach
             )
             loose &= _near(marks.changed, row, word, change_reach) & (
-                every >> np.uint64(max(_WORD - left, 0))
+                every >> np.uint64(max(WORD - left, 0))
             )
             while loose:
                 marks.chosen[count] = at + first_bit(loose)
@@ -95,6 +96,6 @@ def _near(pixels: Array, row: int, word: int, reach: int) -> np.uint64:
         )
     grown = own
     for step in range(1, reach + 1):
-        near, far = np.uint64(step), np.uint64(_WORD - step)
+        near, far = np.uint64(step), np.uint64(WORD - step)
         grown |= own << near | west >> far | own >> near | east << far
     return grown

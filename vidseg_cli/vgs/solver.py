@@ -25,7 +25,7 @@ class GraphShifts:
     """Minimises energies of one shape, and keeps its memory from frame to frame."""
 
     def __init__(self, shape: tuple[int, ...], settings: VgsSettings) -> None:
-        height, width, padded_labels = self.shape = shape
+        height, width, padded_labels = shape
         self.settings, self._doubt = settings, round(_DOUBT * NAT * settings.potts_weight)
         self.tree = Hierarchy.allocate(height * width, padded_labels)
         self.queue = ShiftQueue.allocate(len(self.tree.parent))
